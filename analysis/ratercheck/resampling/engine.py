@@ -19,7 +19,7 @@ from ratercheck.statistics.registry import Method, Statistic
 from ratercheck.statistics.weights import SPARSE, Setting, Weights, ratio
 
 SMALL_TABLE = 30  # raters with fewer items are pooled before a formula is applied
-CACHED = 65_536  # tables × resamples of a block, so that a formula's arrays stay in the cache
+CACHED = 131_072  # tables × resamples of a block, so that a formula's arrays stay in the cache
 BATCH_NUMBERS = 40_000_000  # of features and sums held at once
 
 
@@ -62,7 +62,7 @@ def tables_at_once(design: Design) -> int:
 
 
 def _units_held(design: Design, table: Table) -> int:
-    """A small pair's features are sparse; see `weights.summed`."""
+    """A small pair's features are sparse; see `sums.summed`."""
     return min(design.n_units, SPARSE * len(table)) if isinstance(table, Pair) else design.n_units
 
 

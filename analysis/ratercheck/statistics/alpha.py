@@ -7,7 +7,8 @@ import numpy as np
 from ratercheck.base.arrays import Floats
 from ratercheck.base.errors import InputError
 from ratercheck.base.tables import Panel, Table, levels, standardised
-from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack, summed
+from ratercheck.statistics.sums import summed
+from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack
 
 MAX_RATIO_VALUES = 2000  # the ratio distance has no shortcut: it needs every pair of values
 

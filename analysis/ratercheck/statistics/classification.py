@@ -8,7 +8,8 @@ import numpy as np
 from ratercheck.base.arrays import Floats
 from ratercheck.base.tables import Pair
 from ratercheck.statistics.moments import absolute_error, correlation
-from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack, summed
+from ratercheck.statistics.sums import summed
+from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ import numpy as np
 from ratercheck.base.arrays import Floats, Ints
 from ratercheck.base.tables import Panel, Table
 from ratercheck.statistics.classification import Classes
-from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack, summed
+from ratercheck.statistics.sums import summed
+from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack
 
 
 def agreement_weights(setting: Setting) -> Floats:

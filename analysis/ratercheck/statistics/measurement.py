@@ -9,7 +9,8 @@ import numpy as np
 from ratercheck.base.arrays import Floats
 from ratercheck.base.tables import Pair, centre_and_spread, standardised
 from ratercheck.statistics.components import Components
-from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack, summed
+from ratercheck.statistics.sums import summed
+from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack
 
 Z = 1.96  # as published; it holds 95% of normal differences, whatever an interval's confidence
 
@@ -35,7 +36,7 @@ def _powers(pair: Pair, setting: Setting) -> Features:
 def differences(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights], Differences]:
     placing = [centre_and_spread(pair.candidate - pair.reference) for pair in pairs]
     centre, unit = np.array(placing).T[..., None]
-    powers = summed(_powers, pairs, setting)
+    powers = summed(_powers, pairs, setting, alike=1)
 
     def summarise(weights: Weights) -> Differences:
         n, total, squares = powers(weights)

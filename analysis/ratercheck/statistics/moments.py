@@ -1,15 +1,18 @@
 """Statistics of a reference and a candidate that need only means and second moments."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ratercheck.base.arrays import Floats, Ints
-from ratercheck.base.tables import Pair, Table, centre_and_spread, standardised
+from ratercheck.base.compiling import kernel
+from ratercheck.base.tables import Pair, Table, centre_and_spread
 from ratercheck.statistics.components import Components
-from ratercheck.statistics.kernels import add_moments
-from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack, summed
+from ratercheck.statistics.kernels import about_means, add_moments
+from ratercheck.statistics.sums import summed
+from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack
 
 
 @dataclass(frozen=True)
@@ -18,13 +21,9 @@ class Moments:
 
     n: Floats
     shift: Floats  # candidate's mean − reference's mean
-    xx: Floats
-    yy: Floats
-    xy: Floats
-    # The same three about each pooled rater's own mean, and on each side's own scale.
-    within: tuple[Floats, Floats, Floats]
-    x_unit: Floats
-    y_unit: Floats
+    second: Sequence[Floats]  # s_xx, s_yy and s_xy
+    within: Sequence[Floats]  # the same about each pooled rater's own mean
+    standard: Sequence[Floats]  # `within`, on each side's own scale
 
     def components(self, *, within: bool = False) -> Components:
         """The two columns' variance components, as a two-way analysis of variance gives them.
@@ -33,12 +32,23 @@ class Moments:
         s_xy for items, MS_E = (s_xx + s_yy) / 2 − s_xy, and MS_C = n (ȳ − x̄)² / 2 for raters. So
         σ²_a = (MS_R − MS_E) / 2 = s_xy, σ²_e = MS_E, and σ²_b = (MS_C − MS_E) / n.
         """
-        xx, yy, xy = self.xx, self.yy, self.xy
-        if within:
-            xx, yy, xy = _rescaled(self.within, self.x_unit, self.y_unit)
-        unbiased = ratio(self.n, self.n - 1)
-        item, residual = xy * unbiased, ((xx + yy) / 2 - xy) * unbiased
-        return Components(item, self.shift**2 / 2 - residual / self.n, residual, 2.0)
+        xx, yy, xy = self.within if within else self.second
+        return Components(*_two_way(self.n, self.shift, xx, yy, xy), 2.0)
+
+
+@kernel
+def _two_way(
+    n: Floats, shift: Floats, xx: Floats, yy: Floats, xy: Floats
+) -> tuple[Floats, Floats, Floats]:
+    item, rater, residual = np.empty_like(n), np.empty_like(n), np.empty_like(n)
+    for t in range(n.shape[0]):
+        for b in range(n.shape[1]):
+            per_freedom = 1 / (n[t, b] - 1) if n[t, b] > 1 else np.nan
+            error = ((xx[t, b] + yy[t, b]) / 2 - xy[t, b]) * per_freedom  # MS_E / n
+            item[t, b] = xy[t, b] * n[t, b] * per_freedom
+            rater[t, b] = shift[t, b] ** 2 / 2 - error
+            residual[t, b] = error * n[t, b]
+    return item, rater, residual
 
 
 def _rescaled(moments: Sequence[Floats], x: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
@@ -51,51 +61,64 @@ def _powers(pair: Pair, setting: Setting, shift: Floats) -> Floats:
     return features
 
 
+def _round_placing(values: Floats) -> tuple[float, float]:
+    """A centre and a spread in round binary numbers, which a few missing items seldom change.
+
+    The centre is within a standard deviation of the mean, as that is at least spread / √(2 n).
+    """
+    centre, spread = centre_and_spread(values)
+    if not spread:
+        return centre, spread
+    exponent = math.frexp(spread)[1]
+    step = math.ldexp(1, exponent - 1 - len(values).bit_length() // 2)
+    return centre - math.remainder(centre, step), math.ldexp(1, exponent)
+
+
 def moments(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights], Moments]:
-    shifts, placing = np.empty((len(pairs), 4)), np.empty((3, len(pairs), 1))
+    shifts, placing = np.empty((len(pairs), 4)), np.empty((3, len(pairs)))
     for at, pair in enumerate(pairs):
-        (x_centre, x_spread), (y_centre, y_spread) = map(centre_and_spread, pair.sides)
+        (x_centre, x_spread), (y_centre, y_spread) = map(_round_placing, pair.sides)
         shifts[at] = x_centre, x_spread and 1 / x_spread, y_centre, y_spread and 1 / y_spread
         common = max(x_spread, y_spread) or abs(y_centre - x_centre) or 1.0
         if not (x_spread or y_spread or centre_and_spread(np.array([x_centre, y_centre]))[1]):
             y_centre = x_centre
-        placing[:, at, 0] = x_spread / common, y_spread / common, (y_centre - x_centre) / common
-    x_unit, y_unit, offset = placing
-    powers = summed(_powers, pairs, setting, shifts)
+        placing[:, at] = x_spread / common, y_spread / common, (y_centre - x_centre) / common
+    powers = summed(_powers, pairs, setting, shifts, alike=3)
     grouped = {
-        at: _group_features(pair, pair.group, setting)
+        at: _group_features(pair, pair.group, setting, shifts[at])
         for at, pair in enumerate(pairs)
         if pair.group is not None
     }
 
     def summarise(weights: Weights) -> Moments:
-        sums = powers(weights)
-        n = sums[0]
-        x, y, xx, yy, xy = sums[1:] * ratio(1.0, n)
-        about_mean = xx - x * x, yy - y * y, xy - x * y
-        within = tuple(moment.copy() for moment in about_mean) if grouped else about_mean
+        sums = np.ascontiguousarray(powers(weights))
+        shift, *common = about_means(sums, placing)
+        n, x, xx, y, yy, xy = sums
         for at, by_group in grouped.items():
             size, gx, gy = weights.sums(by_group).reshape(3, -1, n.shape[1])
-            share = 1 / np.maximum(size * n[at], 1e-9)
-            for moment, raw, product in zip(
-                within, (xx, yy, xy), (gx * gx, gy * gy, gx * gy), strict=True
+            share, per_row = 1 / np.maximum(size, 1e-9), ratio(1.0, n[at])
+            for moment, of_groups, of_all in (
+                (xx, gx * gx, x[at] * x[at]),
+                (yy, gy * gy, y[at] * y[at]),
+                (xy, gx * gy, x[at] * y[at]),
             ):
-                moment[at] = raw[at] - (product * share).sum(axis=0)
-        shift = offset + y * y_unit - x * x_unit
-        common = _rescaled(about_mean, x_unit, y_unit)
-        return Moments(n, shift, *common, (within[0], within[1], within[2]), x_unit, y_unit)
+                between_groups = (of_groups * share).sum(axis=0) - of_all * per_row
+                moment[at] -= between_groups * per_row
+        within = _rescaled((xx, yy, xy), *placing[:2, :, None]) if grouped else common
+        return Moments(n, shift, common, within, (xx, yy, xy))
 
     return summarise
 
 
-def _group_features(pair: Pair, group: Ints, setting: Setting) -> Features:
-    columns = [None, *(standardised(side)[0] for side in pair.sides)]
+def _group_features(pair: Pair, group: Ints, setting: Setting, shift: Floats) -> Features:
+    x_centre, x_factor, y_centre, y_factor = shift
+    columns = None, (pair.reference - x_centre) * x_factor, (pair.candidate - y_centre) * y_factor
     return stack([setting.totals_by(group, int(group.max()) + 1, pair.item, c) for c in columns])
 
 
 def pearson(m: Moments) -> Floats:
     """r = s_xy / √(s_xx s_yy). Pooled raters' moments are about each rater's own mean."""
-    xx, yy, xy = m.within
+    xx, yy, xy = m.standard
     return correlation(xy, xx, yy)
 
 
@@ -105,7 +128,8 @@ def correlation(xy: Floats, xx: Floats, yy: Floats) -> Floats:
 
 def ccc(m: Moments) -> Floats:
     """ρ_c = 2 s_xy / (s_xx + s_yy + (ȳ − x̄)²), with moments divided by n (Lin 1989)."""
-    return np.where(m.n > 1, ratio(2 * m.xy, m.xx + m.yy + m.shift**2), np.nan)
+    xx, yy, xy = m.second
+    return np.where(m.n > 1, ratio(2 * xy, xx + yy + m.shift**2), np.nan)
 
 
 RowScore = Callable[..., Floats]
@@ -119,7 +143,7 @@ def mean_of(score: RowScore) -> MeanSummary:
         return stack([setting.totals(table.item, own) for own in (None, score(table, setting))])
 
     def prepare(tables: Sequence[Table], setting: Setting) -> Callable[[Weights], Floats]:
-        sums = summed(features, tables, setting)
+        sums = summed(features, tables, setting, alike=1)
 
         def summarise(weights: Weights) -> Floats:
             n, total = sums(weights)

@@ -10,14 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from ratercheck.base.arrays import Floats
+from ratercheck.base.arrays import Floats, Ints
 from ratercheck.base.compiling import kernel
 from ratercheck.base.tables import Pair
 from ratercheck.statistics import moments, ranks
 from ratercheck.statistics.registry import STATISTICS, Statistic
-from ratercheck.statistics.weights import Setting, Weights, ratio, stack
+from ratercheck.statistics.sums import summed
+from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack
 
 TIED = 1e-11  # of the values' size: means that are equal may differ by this much in rounding
+MEANS_AT_ONCE = 64  # systems × pairs: enough to make each call worth while, and still cached
 
 
 def _products(a: Floats, b: Floats) -> Floats:
@@ -29,8 +31,9 @@ def _moments(x: Floats, y: Floats) -> moments.Moments:
     x_mean, y_mean, factor = x.mean(axis=0), y.mean(axis=0), 1 / (len(x) * unit**2)
     dx, dy = x - x_mean, y - y_mean
     second = _products(dx, dx) * factor, _products(dy, dy) * factor, _products(dx, dy) * factor
-    ones = np.ones(x.shape[1])
-    return moments.Moments(len(x) * ones, (y_mean - x_mean) / unit, *second, second, ones, ones)
+    n, shift = np.full(x.shape[1], float(len(x))), (y_mean - x_mean) / unit
+    rows = [moment[None] for moment in second]
+    return moments.Moments(n[None], shift[None], rows, rows, rows)
 
 
 @kernel
@@ -122,22 +125,35 @@ class Values:
         summary, formula = statistic.pair
         if summary not in self._summaries:
             self._summaries[summary] = _SUMMARIES[summary](self.reference, self.candidate)
-        return formula(self._summaries[summary])
+        return formula(self._summaries[summary]).ravel()
 
 
-def _group_means(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights], list[Values]]:
+def _totals(pair: Pair, setting: Setting, system: Ints) -> Features:
+    columns, n_systems = (None, *pair.sides), int(system.max()) + 1
+    return stack([setting.totals_by(system, n_systems, pair.item, c) for c in columns])
+
+
+Means = list[tuple[list[int], Values]]  # some pairs' places, and their resamples side by side
+
+
+def _group_means(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights], Means]:
     """Both sides' means, for pairs whose `group` is each row's system."""
-    features = []
-    for pair in pairs:
-        systems, system = np.unique(np.asarray(pair.group), return_inverse=True)
-        columns = None, *pair.sides
-        features.append(
-            stack([setting.totals_by(system, len(systems), pair.item, c) for c in columns])
-        )
+    systems = [np.unique(np.asarray(pair.group), return_inverse=True)[1] for pair in pairs]
+    together: dict[tuple[int, int], list[int]] = {}
+    for place, system in enumerate(systems):
+        size = int(system.max()) + 1
+        together.setdefault((size, place * size // MEANS_AT_ONCE), []).append(place)
+    totals = [
+        summed(_totals, [pairs[at] for at in own], setting, [systems[at] for at in own], alike=size)
+        for (size, _), own in together.items()
+    ]
 
-    def summarise(weights: Weights) -> list[Values]:
-        sums = (weights.sums(own).reshape(3, -1, len(weights.counts)) for own in features)
-        return [Values(ratio(x, n), ratio(y, n)) for n, x, y in sums]
+    def summarise(weights: Weights) -> Means:
+        means = []
+        for ((size, _), places), sums in zip(together.items(), totals, strict=True):
+            n, x, y = sums(weights).reshape(3, size, -1)
+            means.append((places, Values(ratio(x, n), ratio(y, n))))
+        return means
 
     return summarise
 
@@ -146,8 +162,12 @@ def _group_means(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights],
 class _OfMeans:
     statistic: Statistic
 
-    def __call__(self, means: list[Values]) -> Floats:
-        return np.array([values.score(self.statistic) for values in means])
+    def __call__(self, means: Means) -> Floats:
+        rows = {}
+        for places, values in means:
+            scores = values.score(self.statistic).reshape(len(places), -1)
+            rows.update(zip(places, scores, strict=True))
+        return np.array([rows[place] for place in range(len(rows))])
 
 
 def of_group_means(statistic: Statistic) -> Statistic:

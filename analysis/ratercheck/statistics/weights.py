@@ -1,16 +1,15 @@
 """Item weights, and weighted sums of features: what every formula is built from."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from ratercheck.base.arrays import Counts, Floats, Ints
 from ratercheck.base.scale import Scale
-from ratercheck.base.tables import Table
 from ratercheck.statistics.kernels import few_sums, sparse_sums
 
 NEGLIGIBLE = 1e-13  # on standardised data, a smaller denominator is rounding noise
@@ -61,8 +60,8 @@ class Weights:
     def sums(self, features: Features) -> Floats:
         """The weighted sum of each feature in each resample: (features, resamples)."""
         if not isinstance(features, np.ndarray):
-            rows, out = features.tocsr(), np.zeros((features.shape[0], len(self.counts)))
-            sparse_sums(rows.indptr, rows.indices, rows.data, self._by_unit, out)
+            out = np.zeros((features.shape[0], len(self.counts)))
+            self.add_sums(features.tocsr(), out)
             return out
         if len(features) <= FEW_FEATURES:
             return few_sums(np.ascontiguousarray(features), self.counts)
@@ -72,6 +71,9 @@ class Weights:
             tile = slice(start, start + width)
             total += features[:, tile] @ self.counts[:, tile].astype(float).T
         return total
+
+    def add_sums(self, features: sparse.csr_array, out: Floats) -> None:
+        sparse_sums(features.indptr, features.indices, features.data, self._by_unit, out)
 
 
 @dataclass(frozen=True)
@@ -126,65 +128,8 @@ def stack(blocks: Sequence[Features]) -> Features:
     )
 
 
-def summed(
-    features: Callable[..., Features],
-    tables: Sequence[Table],
-    setting: Setting,
-    *more: Iterable[Any],
-) -> Callable[[Weights], Floats]:
-    """The weighted sums of each table's features, (features, tables, resamples), in one product.
-
-    `features` takes a table, the setting, and the table's own entry in each of `more`.
-    """
-    n_units, own = setting.observed.n_units, zip(tables, *more, strict=True)
-    filled = sum(min(len(table), n_units) for table in tables)
-    if len(tables) > 4 and SPARSE * filled < len(tables) * n_units:
-        blocks = (_on_its_own_units(features, table, setting, *rest) for table, *rest in own)
-    else:
-        blocks = (features(table, setting, *rest) for table, *rest in own)
-    if len(tables) == 1:
-        [only] = blocks
-        return lambda weights: weights.sums(only)[:, None]
-    distinct, place = _without_repeats(blocks)
-    place = place.reshape(len(tables), -1).T
-    return lambda weights: weights.sums(distinct)[place]
-
-
-def _on_its_own_units(
-    features: Callable[..., Features], table: Table, setting: Setting, *rest: Any
-) -> Features:
-    """A small table's features, at a cost that does not grow with the units that it lacks."""
-    units, place = np.unique(table.item, return_inverse=True)
-    narrow = replace(setting, observed=Weights(setting.observed.counts[:, units]))
-    block = sparse.csr_array(features(replace(table, item=place), narrow, *rest))
-    shape = block.shape[0], setting.observed.n_units
-    return sparse.csr_array((block.data, units[block.indices], block.indptr), shape)
-
-
-def _without_repeats(blocks: Iterable[Features]) -> tuple[Features, Ints]:
-    """The distinct rows, and each row's place among them. Models share the humans' features."""
-    places: dict[bytes, int] = {}
-    distinct: list[Features] = []
-    place: list[int] = []
-    n_rows = 0
-    for block in blocks:
-        if not isinstance(block, np.ndarray):
-            distinct.append(block)
-            place += range(n_rows, n_rows + block.shape[0])
-            n_rows += block.shape[0]
-            continue
-        for row in block:
-            if (content := row.tobytes()) not in places:
-                distinct.append(np.frombuffer(content))
-                places[content] = n_rows
-                n_rows += 1
-            place.append(places[content])
-    return stack(distinct), np.array(place)
-
-
 def ratio(top: Floats | float, bottom: Floats, floor: float = NEGLIGIBLE) -> Floats:
     """top / bottom, undefined where the denominator is not clearly positive."""
-    positive = np.greater(bottom, floor)
-    if not positive.all():
-        bottom = np.where(positive, bottom, np.nan)
+    if not np.min(bottom, initial=np.inf) > floor:
+        bottom = np.where(np.greater(bottom, floor), bottom, np.nan)
     return np.divide(top, bottom)
