@@ -55,9 +55,21 @@ def test_clusters_are_drawn_uniformly_with_replacement():
     assert (counts == 0).mean() == pytest.approx(0.95**20, abs=0.003)
 
 
+def test_clusters_drawn_by_stretches_are_still_multinomial(monkeypatch):
+    monkeypatch.setattr("ratercheck.resampling.design.STRETCH", 7)
+    design = Design(20, resamples=20_000)
+    counts = np.vstack([design.block(number, []).counts for number in range(design.n_blocks)])
+    assert (counts.sum(axis=1) == 20).all()
+    expected = stats.multinomial(20, np.full(20, 1 / 20))
+    assert counts.mean(axis=0) == pytest.approx(expected.mean(), abs=0.03)
+    assert np.cov(counts.T) == pytest.approx(expected.cov(), abs=0.04)
+    in_first_stretch = counts[:, :7].sum(axis=1)
+    assert in_first_stretch.var() == pytest.approx(stats.binom(20, 7 / 20).var(), rel=0.05)
+
+
 def test_the_draws_are_numpys_stream():
     bits, counts = np.random.SFC64(5), np.zeros((3, 10), np.float32)
-    tally(bits.state["state"]["state"], counts, 10)
+    tally(bits.state["state"]["state"], counts, np.array([0, 10]), np.full((3, 1), 10))
     drawn = (bits.random_raw(15).view(np.uint32).astype(np.int64) * 10 >> 32).reshape(3, 10)
     np.testing.assert_array_equal(counts, [np.bincount(row, minlength=10) for row in drawn])
 

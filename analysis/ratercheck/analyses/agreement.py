@@ -209,8 +209,8 @@ def agreement(
         raise InputError("The F interval ignores clusters. Leave out clusters or interval='f'.")
     resamples = 0 if classical else resamples
     if resamples:  # rows have no ids, so only their content can make draws independent of order
-        order = np.lexsort((*matrix.T, *codes))
-        matrix, codes = matrix[order], tuple(code[order] for code in codes)
+        order = _order_by_content([*matrix.T, *codes])
+        matrix, codes = matrix.take(order, axis=0), tuple(code[order] for code in codes)
     table = _table(chosen, matrix, n_missing)
     design = Design(
         len(table), tuple(_renumber(code[table.item]) for code in codes), resamples, seed
@@ -234,6 +234,13 @@ def agreement(
     return Agreement(
         chosen.name, chosen.label, result.estimate, *limits, *used, *drawn, note, *fixed
     )
+
+
+def _order_by_content(columns: list[Any]) -> Ints:
+    """np.lexsort, which is far slower than one sort where the last column has no ties."""
+    if (np.diff(np.sort(columns[-1])) > 0).all():
+        return np.argsort(columns[-1])
+    return np.lexsort(columns)
 
 
 def _limits(interval: Interval) -> tuple[float, float]:

@@ -23,6 +23,11 @@ def summing_kernel(function: Function) -> Function:
     return kernel(function, fastmath={"reassoc", "contract"})
 
 
+def inlined_kernel(function: Function) -> Function:
+    """A step of other kernels that is too short to be worth a call."""
+    return kernel(function, inline="always")
+
+
 class _FirstRunNotice(event.Listener):
     said = False
 

@@ -12,26 +12,29 @@ from ratercheck.base.compiling import kernel
 from ratercheck.resampling.small_counts import PSEUDO_ITEMS, pseudo_weights
 from ratercheck.statistics.weights import Weights
 
-CLUSTER_STREAM, RATER_STREAM, PSEUDO_STREAM = range(3)
+CLUSTER_STREAM, RATER_STREAM, PSEUDO_STREAM, STRETCH_STREAM = range(4)
+STRETCH = 2**15  # clusters whose counts stay in the cache
 
 
 @kernel
-def tally(state: NDArray[np.uint64], counts: Counts, n: int) -> None:
-    """Count n draws of n clusters into each row; a draw is 32 random bits, multiplied and shifted.
+def tally(state: NDArray[np.uint64], counts: Counts, edges: Ints, draws: Ints) -> None:
+    """Count draws[row, s] draws among the clusters from edges[s] to edges[s + 1] into each row.
 
-    The bits are NumPy's SFC64 stream from `state`, stepped here because a call costs more.
+    A draw is 32 random bits, multiplied and shifted. The bits are NumPy's SFC64 stream from
+    `state`, stepped here because a call costs more.
     """
     a, b, c, counter = state[0], state[1], state[2], state[3]
     u = np.uint64
     for row in range(len(counts)):
-        target = counts[row]
-        for draw in range(0, n, 2):
-            bits = a + b + counter
-            a, b, c = b ^ (b >> u(11)), c + (c << u(3)), ((c << u(24)) | (c >> u(40))) + bits
-            counter += u(1)
-            target[((bits & u(0xFFFFFFFF)) * u(n)) >> u(32)] += np.uint8(1)
-            if draw + 1 < n:
-                target[((bits >> u(32)) * u(n)) >> u(32)] += np.uint8(1)
+        for s in range(len(edges) - 1):
+            target, n = counts[row, edges[s] : edges[s + 1]], draws[row, s]
+            for draw in range(0, n, 2):
+                bits = a + b + counter
+                a, b, c = b ^ (b >> u(11)), c + (c << u(3)), ((c << u(24)) | (c >> u(40))) + bits
+                counter += u(1)
+                target[((bits & u(0xFFFFFFFF)) * u(len(target))) >> u(32)] += np.uint8(1)
+                if draw + 1 < n:
+                    target[((bits >> u(32)) * u(len(target))) >> u(32)] += np.uint8(1)
 
 
 @dataclass(frozen=True)
@@ -99,14 +102,14 @@ class Design:
         counts = self._no_counts(size, len(sources))
         crossings = self._units[1]
         if len(crossings) == 1:
-            tally(self._state(number, 0), counts, self.n_units)
+            self._draw(counts, self.n_units, number, 0)
         else:
             # The kinds of cluster, and then their intersections, take turns; see `variances`.
             turns = [*crossings, np.arange(self.n_units)]
             for turn, cluster in enumerate(turns):
                 own = counts[(turn - number * self.block_size) % len(turns) :: len(turns)]
                 drawn = np.zeros((len(own), cluster.max() + 1), counts.dtype)
-                tally(self._state(number, turn), drawn, drawn.shape[1])
+                self._draw(drawn, drawn.shape[1], number, turn)
                 own[:, : self.n_units] = drawn[:, cluster]
         for place, source in enumerate(sources):
             start = self.n_units + PSEUDO_ITEMS * place
@@ -116,9 +119,18 @@ class Design:
             )
         return Weights(counts, partial(self._rater_noise, number, size))
 
-    def _state(self, number: int, crossing: int) -> NDArray[np.uint64]:
+    def _draw(self, counts: Counts, n: int, number: int, crossing: int) -> None:
+        """Count n draws of n clusters into each row.
+
+        With many clusters, a multinomial first says how many draws fall in each stretch of them.
+        That gives the same distribution.
+        """
+        edges, draws = np.array([*range(0, n, STRETCH), n]), np.full((len(counts), 1), n)
+        if n > STRETCH:
+            random = self.generator(STRETCH_STREAM, number, crossing)
+            draws = random.multinomial(n, np.diff(edges) / n, len(counts))
         bits = np.random.SFC64([self.seed, CLUSTER_STREAM, number, crossing])
-        return bits.state["state"]["state"]
+        tally(bits.state["state"]["state"], counts, edges, draws)
 
     def _rater_noise(self, number: int, size: int, freedom: int) -> Floats:
         return self.generator(RATER_STREAM, number).chisquare(freedom, size) / freedom

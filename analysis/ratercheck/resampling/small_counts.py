@@ -74,19 +74,22 @@ def one_side_missed(table: Table) -> bool:
 
 
 def _plainly_enough(table: Table) -> bool:
-    """A quick look at the first rows of a pair, which settles most ordinary tables."""
-    if not isinstance(table, Pair):
+    """A quick look at the first rows of two raters, which settles most ordinary tables."""
+    if isinstance(table, Pair):
+        x, y = table.reference[:256], table.candidate[:256]
+    elif table.complete and table.raters_used == 2:
+        x, y = table.value[:512].reshape(-1, 2).T
+    else:
         return False
-    x, y = table.reference[:256], table.candidate[:256]
-    differences, agreed = np.sort(y - x), np.sort(np.column_stack([x, y]), axis=None)
     if len(x) < 4 * FEW:
         return False
+    differences, agreed = np.sort(y - x), np.sort(np.concatenate([x, y]))
     noise = 1e-9 * (agreed[-1] - agreed[0])
     # No single difference covers all but FEW rows, and no single value sits in all but FEW.
     if (differences[len(x) - FEW :] - differences[:FEW] <= noise).any():
         return False
-    crowded = agreed[(len(x) - FEW) // 2 :: (len(x) - FEW) // 2]
-    return bool((((x[:, None] != crowded) & (y[:, None] != crowded)).sum(axis=0) >= FEW).all())
+    crowded = agreed[(len(x) - FEW) // 2 :: (len(x) - FEW) // 2, None]
+    return bool(((x != crowded) & (y != crowded)).sum(axis=1).min() >= FEW)
 
 
 def _disagreements(panel: Panel) -> int:

@@ -127,7 +127,7 @@ class _Items:
         self.panel, self.unit = replace(panel, value=value), np.array([spread**2])
         self.complete = panel.complete
         size, total = panel.sizes.astype(float), panel.row_sums(value)
-        columns = [None, size, size**2, total, panel.row_sums(value**2), total**2 / size]
+        columns = [None, panel.row_sums(value**2), total**2 / size, size, size**2, total]
         self.by_item: Features = stack([setting.totals(panel.item, c) for c in columns])
         self.n, self.inverse_sizes = setting.observed.sums(
             stack([self.by_item[0], setting.totals(panel.item, 1 / size)])
@@ -143,10 +143,10 @@ class _OneWay(_Items):
     """
 
     def __call__(self, weights: Weights) -> Components:
-        n, count, square_sizes, total, squares, of_items = weights.sums(self.by_item)
+        n, squares, of_items, count, square_sizes, total = weights.sums(self.by_item)
         square_count = count
         if not self.complete:
-            square_count, square_sizes = weights.squared.sums(self.by_item[1:3])
+            square_count, square_sizes = weights.squared.sums(self.by_item[3:5])
         per_rating = ratio(1.0, count)
         residual = ratio(squares - of_items, count - n, NO_FREEDOM)
         between = of_items - total**2 * per_rating
@@ -201,15 +201,18 @@ class _TwoWay(_Items):
         incomplete panel the k of the first equation is Σ_j (Σ w²_i / Σ w_i) over each rater's
         items. The mean square is given per item that a rater scored: σ²_b + σ²_e (k − c) / (N − n).
         """
-        n, count, _, total, squares, of_items = weights.sums(self.by_item)
-        load = weights.sums(self.rater_counts)
-        per_load = 1 / np.maximum(load, 1e-9)
-        of_raters = (weights.sums(self.rater_totals) ** 2 * per_load).sum(axis=0)
-        if self.complete:
+        totals = weights.sums(self.rater_totals)
+        if self.complete:  # every rater's load is n
+            n, squares, of_items = weights.sums(self.by_item[:3])
             raters: Floats | int = self.rater_freedom + 1
-            left = squares - of_items - of_raters + ratio(total**2, count)
+            count, per_load = raters * n, ratio(1.0, n)
+            of_raters = (totals**2).sum(axis=0) * per_load
+            left = squares - of_items - of_raters + totals.sum(axis=0) ** 2 * per_load / raters
             freedom = (n - 1) * self.rater_freedom
         else:
+            n, squares, of_items, count = weights.sums(self.by_item[:4])
+            per_load = 1 / np.maximum(weights.sums(self.rater_counts), 1e-9)
+            of_raters = (totals**2 * per_load).sum(axis=0)
             raters = (weights.squared.sums(self.rater_counts) * per_load).sum(axis=0)
             left, freedom = weights.sums(self.residuals)
         residual = np.maximum(ratio(left, freedom, NO_FREEDOM), 0)

@@ -1,11 +1,11 @@
 """Compiled loops. Resamples run along the last axis, where the processor does many at once.
 
-Large work arrays come zeroed from the caller: NumPy asks for huge pages, and numba does not.
+Large work arrays come from the caller: NumPy asks for huge pages, and numba does not.
 """
 
 import numpy as np
 
-from ratercheck.base.arrays import Counts, Exact, Floats, Ints
+from ratercheck.base.arrays import Counts, Floats, Ints
 from ratercheck.base.compiling import kernel, summing_kernel
 
 
@@ -80,137 +80,13 @@ def about_means(sums: Floats, placing: Floats) -> tuple[Floats, Floats, Floats, 
 
 
 @kernel
-def add_rows(weights: Counts, unit: Ints, pattern: Ints, out: Counts) -> None:
-    for row in range(len(unit)):
-        target, source = out[pattern[row]], weights[unit[row]]
-        for b in range(len(source)):
-            target[b] += source[b]
-
-
-@kernel
-def _undo_tree(tree: Counts) -> None:
-    """Turn a Fenwick tree's partial sums back into each level's own weight."""
-    for node in range(len(tree) - 1, 0, -1):
-        parent = node + (node & -node)
-        if parent < len(tree):
-            for b in range(tree.shape[1]):
-                tree[parent, b] -= tree[node, b]
-
-
-@kernel
-def pair_counts(weight: Counts, major: Ints, minor: Ints, tree: Counts) -> Floats:
-    """Sweep patterns sorted by (major, minor) with a Fenwick tree over the minor level.
-
-    Returns the total weight; the sums of squared weights per major level, minor level and
-    pattern (which count the ties); and the weight of discordant pairs.
-    """
-    lanes = weight.shape[1]
-    out = np.zeros((5, lanes))
-    total, major_ties, minor_ties, both_ties, discordant = out[0], out[1], out[2], out[3], out[4]
-    n_minor = len(tree) - 1
-    run, above = np.zeros(lanes), np.zeros(lanes, np.float32)
-    for p in range(len(major)):
-        w = weight[p]
-        if p and major[p] != major[p - 1]:
-            run[:] = 0
-        above[:] = 0
-        node = n_minor - 1 - minor[p]  # the tree runs from the highest level down
-        while node:
-            branch = tree[node]
-            for b in range(lanes):
-                above[b] += branch[b]
-            node &= node - 1
-        for b in range(lanes):
-            mass = np.float64(w[b])
-            discordant[b] += mass * above[b]
-            both_ties[b] += mass * mass
-            major_ties[b] += mass * (2 * run[b] + mass)
-            run[b] += mass
-        node = n_minor - minor[p]
-        while node <= n_minor:
-            branch = tree[node]
-            for b in range(lanes):
-                branch[b] += w[b]
-            node += node & -node
-    _undo_tree(tree)
-    for node in range(1, n_minor + 1):
-        for b in range(lanes):
-            mass = np.float64(tree[node, b])
-            total[b] += mass
-            minor_ties[b] += mass * mass
+def transposed(counts: Counts, out: Counts) -> Counts:
+    """Copy counts.T to `out` in tiles that stay cached, which NumPy's own copy does not."""
+    for first_unit in range(0, counts.shape[1], 64):
+        for first in range(0, len(counts), 32):
+            tile = counts[first : first + 32, first_unit : first_unit + 64]
+            for unit in range(tile.shape[1]):
+                target = out[first_unit + unit, first : first + 32]
+                for resample in range(len(target)):
+                    target[resample] = tile[resample, unit]
     return out
-
-
-@kernel
-def midrank_sums(
-    weight: Counts, source: Ints, starts: Ints, level: Ints, lists: Ints, owner: Ints, rank: Exact
-) -> Floats:
-    """Rank each list of levels by its cumulative weights, and compare ranks within patterns.
-
-    Pattern p weighs weight[source[p]], has the levels level[starts[p]:starts[p + 1]], and is in the
-    list owner[p]. List j has the levels from lists[j] to lists[j + 1]. Returns the total weight of
-    the ratings, the spreads of the even and of the odd lists, and the scatter; see `Midranks`.
-    """
-    lanes = weight.shape[1]
-    for p in range(len(source)):
-        for entry in range(starts[p], starts[p + 1]):
-            target, w = rank[level[entry]], weight[source[p]]
-            for b in range(lanes):
-                target[b] += w[b]
-    totals, cubes = _to_midranks(rank, lists)
-    scatter = np.zeros(totals.shape)
-    _add_scatter(weight, source, starts, level, rank, owner, scatter)
-    out = np.zeros((4, lanes))
-    for j in range(len(lists) - 1):
-        for b in range(lanes):
-            total = totals[j, b]
-            scale = 1 / (total * total) if total else 0.0
-            out[0, b] += total
-            out[1 + j % 2, b] += (total * total * total - cubes[j, b]) / 12 * scale
-            out[3, b] += scatter[j, b] * scale
-    return out
-
-
-@kernel
-def _to_midranks(mass: Exact, lists: Ints) -> tuple[Floats, Floats]:
-    """Turn each level's weight into its midrank. Returns each list's Σ weight and Σ weight³."""
-    totals = np.zeros((len(lists) - 1, mass.shape[1]))
-    all_cubes = np.zeros(totals.shape)
-    for j in range(len(lists) - 1):
-        below, cubes = totals[j], all_cubes[j]
-        for at in range(lists[j], lists[j + 1]):
-            own = mass[at]
-            for b in range(len(own)):
-                weight = np.float64(own[b])
-                own[b] = below[b] + weight / 2
-                below[b] += weight
-                cubes[b] += weight * weight * weight
-    return totals, all_cubes
-
-
-@kernel
-def _add_scatter(
-    weight: Counts, source: Ints, starts: Ints, level: Ints, rank: Exact, owner: Ints, out: Floats
-) -> None:
-    """Add to out[owner[p]] each pattern's squared rank differences, over its m ratings less one.
-
-    With d a midrank less the pattern's first, its pairs add up to m Σ d² − (Σ d)².
-    """
-    lanes = weight.shape[1]
-    sums, squares = np.zeros(lanes), np.zeros(lanes)  # over those between the first and the last
-    for p in range(len(source)):
-        first, last = rank[level[starts[p]]], rank[level[starts[p + 1] - 1]]
-        for entry in range(starts[p] + 1, starts[p + 1] - 1):
-            midrank = rank[level[entry]]
-            for b in range(lanes):
-                d = np.float64(midrank[b] - first[b])
-                sums[b] += d
-                squares[b] += d * d
-        size, w, scatter = starts[p + 1] - starts[p], weight[source[p]], out[owner[p]]
-        share = 1 / (size - 1)
-        for b in range(lanes):
-            d = np.float64(last[b] - first[b])
-            scatter[b] += w[b] * (size * (squares[b] + d * d) - (sums[b] + d) ** 2) * share
-        if size > 2:
-            sums[:] = 0
-            squares[:] = 0

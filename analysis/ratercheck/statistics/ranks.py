@@ -5,14 +5,14 @@ Tables arrive `ranked`: their values are whole numbers that keep order and ties.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from ratercheck.base.arrays import Counts, Floats, Ints
 from ratercheck.base.tables import Pair, Panel, Table
-from ratercheck.statistics import kernels
+from ratercheck.statistics import rank_kernels as kernels
 from ratercheck.statistics.moments import correlation
+from ratercheck.statistics.rank_kernels import Members
 from ratercheck.statistics.weights import Setting, Weights, ratio
 
 MANY_LEVELS = 50_000  # a tree over more outgrows the cache
@@ -28,13 +28,6 @@ def _distinct(keys: Ints) -> tuple[Ints, Ints]:
     return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
 
 
-def _added(strip: Counts, unit: Ints, pattern: Ints, n_patterns: int) -> Counts:
-    """The weight of each distinct pattern of ratings: (patterns, resamples)."""
-    weight = np.zeros((n_patterns, strip.shape[1]), np.float32)
-    kernels.add_rows(strip, unit, pattern, weight)
-    return weight
-
-
 def _whole(values: Floats) -> Ints:
     return (values - values.min(initial=0)).astype(np.intp)
 
@@ -43,8 +36,7 @@ def _whole(values: Floats) -> Ints:
 class _Patterns:
     """A pair's distinct (major, minor) levels, in order. Each group has levels of its own."""
 
-    unit: Ints
-    pattern: Ints
+    units: Members
     major: Ints
     minor: Ints
     group: Ints
@@ -63,19 +55,37 @@ class _Patterns:
         group = np.zeros(len(keys), np.intp)
         if pair.group is not None:
             group[pattern] = pair.group
-        return cls(pair.item, pattern, keys // width, keys % width, group, swapped)
+        units = Members.of(pair.item, pattern, len(keys))
+        return cls(units, keys // width, keys % width, group, swapped)
 
 
-def _in_steps(pair: Pair) -> list[_Patterns]:
-    """The pair's patterns; in two steps if a tree over all its levels would outgrow the cache.
+class _Sweep:
+    """Counts the pairs among some patterns."""
+
+    def __init__(self, patterns: _Patterns) -> None:
+        self.patterns, minor = patterns, patterns.minor
+        starts = np.flatnonzero(np.diff(patterns.group, prepend=-1))
+        self.groups = np.append(starts, len(minor))
+        self.minor = minor - np.minimum.reduceat(minor, starts).repeat(np.diff(self.groups))
+        self.nodes = int(self.minor.max(initial=0)) + 2
+
+    def __call__(self, strip: Counts) -> Floats:
+        own, tree = self.patterns, np.empty((self.nodes, strip.shape[1]), np.float32)
+        sums = kernels.pair_counts(strip, *own.units, own.major, self.minor, self.groups, tree)
+        if own.swapped:
+            sums[[2, 3]] = sums[[3, 2]]
+        return sums
+
+
+def _in_steps(pair: Pair) -> list[Pair]:
+    """The pair to sweep; in two steps if a tree over all its levels would outgrow the cache.
 
     A discordant pair of rows lies either across two bands of the candidate's levels, or within one.
     """
     if pair.group is not None or min(side.max(initial=0) for side in pair.sides) < MANY_LEVELS:
-        return [_Patterns.of(pair)]
+        return [pair]
     band = _whole(pair.candidate) // BAND
-    across, within = replace(pair, candidate=band.astype(float)), replace(pair, group=band)
-    return [_Patterns.of(across), _Patterns.of(within)]
+    return [replace(pair, candidate=band.astype(float)), replace(pair, group=band)]
 
 
 @dataclass(frozen=True)
@@ -99,23 +109,11 @@ def pair_counts(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights], 
     tied in x are (W² − T_x) / 2.
     """
     resampled = setting.observed.n_units > 1  # an estimate alone has a small tree
-    prepared = [_in_steps(pair) if resampled else [_Patterns.of(pair)] for pair in pairs]
+    steps_of = (_in_steps(pair) if resampled else [pair] for pair in pairs)
+    prepared = [[_Sweep(_Patterns.of(step)) for step in steps] for steps in steps_of]
 
-    def count(patterns: _Patterns, strip: Counts) -> Floats:
-        weight = _added(strip, patterns.unit, patterns.pattern, len(patterns.major))
-        tree = np.zeros((patterns.minor.max(initial=0) + 2, strip.shape[1]), np.float32)
-        sums = kernels.pair_counts(weight, patterns.major, patterns.minor, tree)
-        comparable = sums[0] ** 2
-        if len(weight) and patterns.group[-1]:  # rows of different groups are not compared
-            group = patterns.group
-            sizes = _added(weight, np.arange(len(group)), group, group[-1] + 1)
-            comparable = np.einsum("gb,gb->b", sizes, sizes, dtype=float)
-        if patterns.swapped:
-            sums[[1, 2]] = sums[[2, 1]]
-        return np.vstack([comparable, sums])
-
-    def count_steps(steps: list[_Patterns], weights: Weights) -> Floats:
-        counts, *later = (weights.swept(partial(count, p), len(p.major)) for p in steps)
+    def count_steps(steps: list[_Sweep], weights: Weights) -> Floats:
+        counts, *later = (weights.swept(step, step.nodes) for step in steps)
         for within in later:
             counts[3:5] = within[3:5]  # only this step tells the candidate's levels apart
             counts[5] += within[5]
@@ -123,7 +121,7 @@ def pair_counts(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights], 
 
     def summarise(weights: Weights) -> PairCounts:
         counts = [count_steps(steps, weights) for steps in prepared]
-        comparable, total, x_ties, y_ties, both_ties, discordant = np.stack(counts, axis=1)
+        total, comparable, x_ties, y_ties, both_ties, discordant = np.stack(counts, axis=1)
         return PairCounts(
             lead=(comparable - x_ties - y_ties + both_ties) / 2 - 2 * discordant,
             untied_reference=(comparable - x_ties) / 2,
@@ -189,8 +187,8 @@ class _Lists:
                 self.patterns = patterns
                 self.source = chosen = np.arange(len(patterns.major))
             else:
-                order = np.argsort(patterns.pattern)
-                self.source, chosen = patterns.unit[order], patterns.pattern[order]
+                self.source = patterns.units.rows
+                chosen = np.arange(len(patterns.major)).repeat(np.diff(patterns.units.starts))
             self.starts, self.k = np.arange(0, 2 * len(chosen) + 1, 2), 2
             value = np.column_stack([patterns.major[chosen], patterns.minor[chosen]]).ravel()
             rater = (2 * patterns.group[chosen, None] + np.arange(2)).ravel()
@@ -203,15 +201,15 @@ class _Lists:
         self.lists = np.append(np.flatnonzero(np.diff(keys // width, prepend=-1)), len(keys))
         # All the lists that a pattern is in have the same total weight, so its first one serves.
         self.owner = np.searchsorted(self.lists, self.level[self.starts[:-1]], "right") - 1
+        self.at_level = Members.of(self.source.repeat(np.diff(self.starts)), self.level, len(keys))
         self.precision = np.float32 if len(table) * self.k < FEW_RATINGS else np.float64
 
     def __call__(self, strip: Counts) -> Floats:
         if self.patterns:
-            strip = _added(strip, self.patterns.unit, self.patterns.pattern, len(self.source))
-        rank = np.zeros((self.lists[-1], strip.shape[1]), self.precision)
-        return kernels.midrank_sums(
-            strip, self.source, self.starts, self.level, self.lists, self.owner, rank
-        )
+            strip = kernels.set_weights(strip, *self.patterns.units)
+        rank = np.empty((self.lists[-1], strip.shape[1]), self.precision)
+        patterns = self.source, self.starts, self.level
+        return kernels.midrank_sums(strip, *self.at_level, *patterns, self.lists, self.owner, rank)
 
 
 def _midranks(

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ratercheck.base.arrays import Counts, Floats, Ints
 from ratercheck.base.scale import Scale
-from ratercheck.statistics.kernels import few_sums, sparse_sums
+from ratercheck.statistics.kernels import few_sums, sparse_sums, transposed
 
 NEGLIGIBLE = 1e-13  # on standardised data, a smaller denominator is rounding noise
 TILE = 65_536  # weights widened to doubles at a time, to stay in cache
@@ -46,7 +46,7 @@ class Weights:
             return sweep(self._by_unit)
         if width not in self._strips:
             starts = range(0, len(self.counts), width)
-            self._strips[width] = [self.counts[at : at + width].T.copy() for at in starts]
+            self._strips[width] = [_by_unit(self.counts[at : at + width]) for at in starts]
         return np.hstack([sweep(strip) for strip in self._strips[width]])
 
     @cached_property
@@ -55,7 +55,7 @@ class Weights:
 
     @cached_property
     def _by_unit(self) -> Counts:
-        return self.counts.T.copy()
+        return _by_unit(self.counts)
 
     def sums(self, features: Features) -> Floats:
         """The weighted sum of each feature in each resample: (features, resamples)."""
@@ -74,6 +74,10 @@ class Weights:
 
     def add_sums(self, features: sparse.csr_array, out: Floats) -> None:
         sparse_sums(features.indptr, features.indices, features.data, self._by_unit, out)
+
+
+def _by_unit(counts: Counts) -> Counts:
+    return transposed(counts, np.empty(counts.shape[::-1], counts.dtype))
 
 
 @dataclass(frozen=True)
