@@ -28,6 +28,7 @@ def tally(state: NDArray[np.uint64], counts: Counts, edges: Ints, draws: Ints) -
     for row in range(len(counts)):
         for s in range(len(edges) - 1):
             target, n = counts[row, edges[s] : edges[s + 1]], draws[row, s]
+            target[:] = 0  # which also brings the stretch into the cache
             for draw in range(0, n, 2):
                 bits = a + b + counter
                 a, b, c = b ^ (b >> u(11)), c + (c << u(3)), ((c << u(24)) | (c >> u(40))) + bits
@@ -86,20 +87,21 @@ class Design:
     def generator(self, *stream: int) -> np.random.Generator:
         return np.random.Generator(np.random.SFC64([self.seed, *stream]))
 
-    def _no_counts(self, size: int, n_sources: int) -> Counts:
+    def _empty(self, size: int, n_sources: int) -> Counts:
         """A byte holds any count: the chance that a unit is drawn 256 times is under 1e-500."""
         kind = np.float32 if n_sources else np.uint8
-        return np.zeros((size, self.n_units + PSEUDO_ITEMS * n_sources), kind)
+        return np.empty((size, self.n_units + PSEUDO_ITEMS * n_sources), kind)
 
     def observed(self, n_sources: int) -> Weights:
-        counts = self._no_counts(1, n_sources)
+        counts = self._empty(1, n_sources)
         counts[:, : self.n_units] = 1
+        counts[:, self.n_units :] = 0
         return Weights(counts)
 
     def block(self, number: int, sources: Sequence[int]) -> Weights:
         """One block's weights: the units', then those of each source's pseudo-items."""
         size = min(self.block_size, self.resamples - number * self.block_size)
-        counts = self._no_counts(size, len(sources))
+        counts = self._empty(size, len(sources))
         crossings = self._units[1]
         if len(crossings) == 1:
             self._draw(counts, self.n_units, number, 0)
@@ -108,7 +110,7 @@ class Design:
             turns = [*crossings, np.arange(self.n_units)]
             for turn, cluster in enumerate(turns):
                 own = counts[(turn - number * self.block_size) % len(turns) :: len(turns)]
-                drawn = np.zeros((len(own), cluster.max() + 1), counts.dtype)
+                drawn = np.empty((len(own), cluster.max() + 1), counts.dtype)
                 self._draw(drawn, drawn.shape[1], number, turn)
                 own[:, : self.n_units] = drawn[:, cluster]
         for place, source in enumerate(sources):

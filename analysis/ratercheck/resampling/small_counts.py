@@ -74,15 +74,17 @@ def one_side_missed(table: Table) -> bool:
 
 
 def _plainly_enough(table: Table) -> bool:
-    """A quick look at the first rows of two raters, which settles most ordinary tables."""
+    """A quick look at some rows of two raters, which settles most ordinary tables."""
     if isinstance(table, Pair):
-        x, y = table.reference[:256], table.candidate[:256]
+        x, y = table.sides
     elif table.complete and table.raters_used == 2:
-        x, y = table.value[:512].reshape(-1, 2).T
+        x, y = table.value.reshape(-1, 2).T
     else:
         return False
     if len(x) < 4 * FEW:
         return False
+    step = max(len(x) // 256, 1)
+    x, y = x[::step], y[::step]
     differences, agreed = np.sort(y - x), np.sort(np.concatenate([x, y]))
     noise = 1e-9 * (agreed[-1] - agreed[0])
     # No single difference covers all but FEW rows, and no single value sits in all but FEW.
