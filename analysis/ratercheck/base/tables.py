@@ -62,6 +62,8 @@ class Panel:
 
     def where(self, keep: Mask) -> "Panel":
         """The ratings marked, without the rows that this empties."""
+        if keep.all() and self.sizes.all():
+            return self
         rated = np.bincount(self.row[keep], minlength=len(self)) > 0
         row = (np.cumsum(rated) - 1)[self.row[keep]]
         return Panel(self.item[rated], row, self.rater[keep], self.value[keep], self.n_raters)
@@ -200,7 +202,7 @@ def centre_and_spread(values: Floats) -> tuple[float, float]:
     low, high = float(values.min()), float(values.max())
     if high - low <= ROUNDING * max(abs(low), abs(high)):
         return low, 0.0
-    return float(values.mean()), high - low
+    return float(values.sum()) / len(values), high - low
 
 
 def standardised(values: Floats) -> tuple[Floats, float]:

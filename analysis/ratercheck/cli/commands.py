@@ -174,6 +174,7 @@ def _computing(workers: int | None, dask: str | None) -> AbstractContextManager[
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing makes many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):  # a Windows pipe has no − or ρ
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

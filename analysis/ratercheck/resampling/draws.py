@@ -88,11 +88,11 @@ class Draws:
 
     def __add__(self, other: "Draws") -> "Draws":
         possible = self.possible[0] + other.possible[0], self.possible[1] + other.possible[1]
-        return combine(lambda both: both[0] + both[1], [self, other], possible)
+        return _combine(lambda both: both[0] + both[1], [self, other], possible)
 
     def __sub__(self, other: "Draws") -> "Draws":
         possible = self.possible[0] - other.possible[1], self.possible[1] - other.possible[0]
-        return combine(lambda both: both[0] - both[1], [self, other], possible)
+        return _combine(lambda both: both[0] - both[1], [self, other], possible)
 
     def map(self, function: Callable[[Any], Any]) -> "Draws":
         """Apply a function that turns, if at all, only at zero."""
@@ -206,8 +206,7 @@ class Draws:
                 low, high = self.estimate - margin, self.estimate + margin
             else:
                 tail = self._tail((1 - confidence) / 2, freedom)
-                # The kth of B draws stands at k / (B + 1); the default would draw the tails in.
-                low, high = (_at(rising, share * (len(rising) + 1)) for share in (tail, 1 - tail))
+                low, high = quantile(rising, tail), quantile(rising, 1 - tail)
             if self.skewed and low > 0:
                 # A sample that missed the large errors looks both small and precise. On the log
                 # scale the truth may lie as far above the estimate as resamples fall below it.
@@ -245,17 +244,22 @@ class Draws:
         return p_of(min(below, above))
 
 
-def _at(rising: Floats, place: float) -> float:
-    """The value at this place, counted from 1; between two draws it is interpolated."""
-    below = min(max(int(place), 1), len(rising))
-    neighbours = rising[below - 1 : below + 1]
-    return float(np.interp(place - below, np.arange(len(neighbours)), neighbours))
+def quantile(rising: Floats, share: float) -> float:
+    """Of B sorted draws, the kth stands at k / (B + 1); NumPy's default would draw the tails in."""
+    place = min(max(share * (len(rising) + 1), 1), len(rising))
+    below, above = float(rising[int(place) - 1]), float(rising[math.ceil(place) - 1])
+    return below + place % 1 * (above - below)
 
 
 def combine(
     function: Callable[[Floats], Any], parts: Sequence[Draws], possible: Limits = ANY_VALUE
 ) -> Draws:
     """Apply a function of several quantities, given along the first axis, to every resample."""
+    return _combine(lambda values: function(np.asarray(values)), parts, possible)
+
+
+def _combine(function: Callable[[Any], Any], parts: Sequence[Draws], possible: Limits) -> Draws:
+    """The same for a function that can take a list, which spares copying the draws."""
     estimates = np.array([part.estimate for part in parts])
     undefined = [part for part in parts if math.isnan(part.estimate)]
     notes = dict.fromkeys(note for part in undefined or parts for note in part.notes)
@@ -270,7 +274,7 @@ def combine(
         by_run = dict(zip(runs, function(np.array(moved)), strict=True))
     return Draws(
         float(function(estimates)),
-        function(np.stack([part.values for part in parts])),
+        function([part.values for part in parts]),
         min(part.n_items for part in parts),
         min(part.n_clusters for part in parts),
         tuple(notes),
@@ -284,7 +288,7 @@ def combine(
 def mean(parts: Sequence[Draws]) -> Draws:
     if len(parts) == 1:
         return parts[0]
-    average = combine(lambda values: values.mean(axis=0), parts, _hull(parts))
+    average = _combine(lambda values: sum(values) / len(values), parts, _hull(parts))
     return replace(average, skewed=all(part.skewed for part in parts))
 
 

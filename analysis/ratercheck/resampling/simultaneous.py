@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from ratercheck.base.arrays import Floats
-from ratercheck.resampling.draws import MIN_CLUSTERS, Draws
+from ratercheck.resampling.draws import MIN_CLUSTERS, Draws, quantile
 
 
 def standardised_errors(draws: Draws) -> Floats:
@@ -18,10 +18,13 @@ def standardised_errors(draws: Draws) -> Floats:
     if draws.n_clusters < MIN_CLUSTERS:
         return np.zeros(len(draws.values))
     sizes = np.abs(draws.over_items()[0] - draws.estimate)
-    known = np.isfinite(sizes)
-    sizes[~known] = 0
-    if sizes.any():
-        sizes *= np.sqrt(np.count_nonzero(known) / (sizes @ sizes))
+    n_known, squares = len(sizes), sizes @ sizes
+    if not np.isfinite(squares):
+        known = np.isfinite(sizes)
+        sizes[~known] = 0
+        n_known, squares = int(known.sum()), sizes @ sizes
+    if squares:
+        sizes *= np.sqrt(n_known / squares)
     return sizes
 
 
@@ -30,7 +33,7 @@ def tail_of(largest: Floats, confidence: float) -> float:
     alone = (1 - confidence) / 2
     if not len(largest):
         return alone
-    return min(float(ndtr(-np.quantile(largest, confidence, method="weibull"))), alone)
+    return min(float(ndtr(-quantile(np.sort(largest), confidence))), alone)
 
 
 def margins(family: Sequence[Draws]) -> list[float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -33,7 +34,15 @@ class Items:
         return self.attributes[self.name_of(attribute)].fill_null("(blank)")
 
     def codes(self, attribute: str) -> Ints:
-        return self.values(attribute).rank("dense").to_numpy().astype(np.intp) - 1
+        if attribute not in self._codes:
+            ranks = self.values(attribute).rank("dense")
+            self._codes[attribute] = ranks.to_numpy().astype(np.intp) - 1
+            self._codes[attribute].flags.writeable = False
+        return self._codes[attribute]
+
+    @cached_property
+    def _codes(self) -> dict[str, Ints]:
+        return {}
 
     def take(self, item: Ints | Mask) -> "Items":
         item = np.flatnonzero(item) if item.dtype == bool else item

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ratercheck.base.arrays import Floats, Ints, Mask
-from ratercheck.resampling.draws import Draws
+from ratercheck.resampling.draws import Draws, Spread
 from ratercheck.resampling.simultaneous import standardised_errors, tail_of
 from ratercheck.scoring import targets
 from ratercheck.scoring.scorer import MEAN, Failures, Scorer
@@ -32,8 +32,7 @@ class Leads:
     def unknown(cls, size: int) -> "Leads":
         return cls(*np.full((4, size, size), np.nan))
 
-    def enter(self, a: int, b: int, lead: Draws) -> None:
-        spread = lead.spread()
+    def enter(self, a: int, b: int, lead: Draws, spread: Spread) -> None:
         self.estimate[a, b], self.estimate[b, a] = lead.estimate, -lead.estimate
         self.error[a, b] = self.error[b, a] = spread.error
         self.freedom[a, b] = self.freedom[b, a] = spread.freedom
@@ -119,8 +118,12 @@ class _Tournament:
         self.largest = np.zeros((size, resamples))  # of each one's standardised errors
 
     def enter(self, a: int, b: int, lead: Draws, strict: Draws | None) -> None:
-        self.shared.enter(a, b, lead)
-        self.strict.enter(a, b, strict or lead)
+        spread = lead.spread()
+        self.shared.enter(a, b, lead, spread)
+        if strict is None:
+            self.strict.enter(a, b, lead, spread)
+        else:
+            self.strict.enter(a, b, strict, strict.spread())
         errors = standardised_errors(lead)
         for side in (a, b):
             np.maximum(self.largest[side], errors, out=self.largest[side])

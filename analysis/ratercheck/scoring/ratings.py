@@ -131,8 +131,16 @@ class Ratings:
 
     def failed(self, measure: str, dimension: str, runs: list[int]) -> Mask:
         """Which of those it gave no usable answer to: (runs, items)."""
-        values = self.output("rating" if measure == "answer" else measure, dimension, runs)
-        return self.given(dimension, runs) & np.isnan(values)
+        key = "rating" if measure == "answer" else measure, dimension
+        if key not in self._failed:
+            everyone = list(range(len(self.runs)))
+            unusable = np.isnan(self.output(*key, everyone))
+            self._failed[key] = self.given(dimension, everyone) & unusable
+        return self._failed[key][runs]
+
+    @cached_property
+    def _failed(self) -> dict[tuple[str, str], Mask]:
+        return {}
 
     def rated(self, dimension: str) -> Mask:
         """The items that humans rated or, in a study without them, that any run has."""

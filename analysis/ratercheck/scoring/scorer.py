@@ -213,8 +213,9 @@ class Scorer:
                 keep, digest = shared(target.among, target.failures)
                 failures = self._rule_needed(target, name, group[0], keep)
                 key = keys[target, name] = target.cells, target.who, name, digest, failures
-                if all((key, statistic) in self._kept for statistic in group):
-                    results[key] = [self._kept[key, statistic] for statistic in group]
+                kept = [self._kept.get((key, statistic)) for statistic in group]
+                if all(kept):
+                    results[key] = list(filter(None, kept))
                 else:
                     request = Request(self.ratings, target.who, name, group[0], keep, failures)
                     pending[key] = target, request
@@ -265,7 +266,7 @@ class Scorer:
         if target.failures == "own" or statistic.against == "nobody":
             return "own"
         runs = self.ratings.runs_of[target.who]
-        lacking = self.ratings.failed(statistic.reads, dimension, runs).any(axis=0)
+        lacking = self.ratings.failed(statistic.reads, dimension, runs)
         if target.failures in WITH_ABSENT_ROWS:
             lacking |= ~self.ratings.given(dimension, runs).any(axis=0)
         return target.failures if (keep & lacking).any() else "own"

@@ -58,7 +58,7 @@ class Statistic:
     meaning: str = ""
 
     def __hash__(self) -> int:
-        return hash((self.name, self.options))  # quicker than all fields, which equality compares
+        return hash(self.name)  # quicker than all fields, which equality compares
 
     @property
     def noun(self) -> str:

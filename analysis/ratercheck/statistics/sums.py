@@ -11,7 +11,7 @@ from ratercheck.base.arrays import Floats, Ints
 from ratercheck.base.tables import Table
 from ratercheck.statistics.weights import SPARSE, Features, Setting, Weights, stack
 
-SLIGHT = 1 / 4  # of a row's units, and of its size: changes up to this are cheap and lose no digits
+SLIGHT = 1 / 4  # of a row's units and sum of squares: such changes are cheap, and lose no digits
 
 
 def summed(
@@ -98,11 +98,12 @@ class _DistinctRows:
         sample = row[:: len(row) // 4 + 1].tobytes()
         if sample in self._by_sample:
             place, similar = self._by_sample[sample]
-            units = np.flatnonzero(row != similar)
+            [units] = (row != similar).nonzero()
+            if not len(units):
+                return place
             change = row[units] - similar[units]
-            if len(units) <= SLIGHT * len(row) and abs(change).sum() <= SLIGHT * abs(row).sum():
-                if len(units):
-                    self.changed[len(self.place)] = units, change
+            if len(units) <= SLIGHT * len(row) and change @ change <= SLIGHT * (row @ row):
+                self.changed[len(self.place)] = units, change
                 return place
         place = self._place_of(row)
         self._by_sample.setdefault(sample, (place, row.copy()))
