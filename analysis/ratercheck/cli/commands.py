@@ -174,7 +174,7 @@ def _computing(workers: int | None, dask: str | None) -> AbstractContextManager[
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # importing makes many objects, and no garbage
+    gc.set_threshold(500_000)  # importing makes many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):  # a Windows pipe has no − or ρ
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -185,3 +185,5 @@ def main() -> None:
 
         typer.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python would search every object for garbage before it exits

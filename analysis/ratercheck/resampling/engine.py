@@ -84,8 +84,13 @@ class _Plan:
     rows: sparse.csr_array  # (cells, tables): the rows of each cell's own tables
 
     def values(self, weights: Weights) -> list[Floats]:
-        summaries = [summarise(weights) for summarise in self.summaries]
-        return [self._average(formula(summaries[place])) for place, formula in self.formulas]
+        values = {}
+        for place, summarise in enumerate(self.summaries):  # one at a time, while it is cached
+            summary = summarise(weights)
+            for at, (own, formula) in enumerate(self.formulas):
+                if own == place:
+                    values[at] = self._average(formula(summary))
+        return [values[at] for at in range(len(self.formulas))]
 
     def _average(self, values: Floats) -> Floats:
         if self.rows.shape[0] == len(values):

@@ -6,12 +6,17 @@ from functools import cache
 from typing import TypeVar
 
 import joblib
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ratercheck.base.progress import track
 
 WORTH_SHARING = 6e6  # weights × work; below this, starting workers costs more than it saves
 T = TypeVar("T")
+
+# glibc returns freed memory to the system, and faults it in again for the next block of resamples,
+# until it has seen an allocation this large. See M_MMAP_THRESHOLD in mallopt(3).
+np.empty(32_000_000, np.uint8)
 
 
 @cache

@@ -4,13 +4,15 @@ Elsewhere the values are fixed and the weights vary. Here each summary is made f
 themselves, (systems, resamples), and the registered formula is then applied to it as usual.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ratercheck.base.arrays import Floats, Ints
+from ratercheck.base.arrays import Exact, Floats, Ints
 from ratercheck.base.compiling import kernel
 from ratercheck.base.tables import Pair
 from ratercheck.statistics import moments, ranks
@@ -22,74 +24,95 @@ TIED = 1e-11  # of the values' size: means that are equal may differ by this muc
 MEANS_AT_ONCE = 64  # systems × pairs: enough to make each call worth while, and still cached
 
 
-def _products(a: Floats, b: Floats) -> Floats:
+@dataclass(frozen=True)
+class Values:
+    """Both sides, each (systems, resamples). Statistics that name one summary share it."""
+
+    reference: Floats
+    candidate: Floats
+    _summaries: dict[Any, Any] = field(default_factory=dict)
+
+    @cached_property
+    def places(self) -> tuple[Exact, Exact]:
+        return _places(self.reference), _places(self.candidate)
+
+    def score(self, statistic: Statistic) -> Floats:
+        """The statistic down each column; NaN where a value is."""
+        assert statistic.pair
+        summary, formula = statistic.pair
+        if summary not in self._summaries:
+            self._summaries[summary] = _SUMMARIES[summary](self)
+        return formula(self._summaries[summary]).ravel()
+
+
+def _products(a: Exact, b: Exact) -> Exact:
     return np.asarray(np.einsum("sr,sr->r", a, b))
 
 
-def _moments(x: Floats, y: Floats) -> moments.Moments:
-    unit = np.maximum(np.abs(x).max(axis=0), np.abs(y).max(axis=0)).clip(1e-150)
-    x_mean, y_mean, factor = x.mean(axis=0), y.mean(axis=0), 1 / (len(x) * unit**2)
+def _moments(values: Values) -> moments.Moments:
+    x, y = values.reference, values.candidate
+    x_mean, y_mean = x.mean(axis=0), y.mean(axis=0)
     dx, dy = x - x_mean, y - y_mean
-    second = _products(dx, dx) * factor, _products(dy, dy) * factor, _products(dx, dy) * factor
-    n, shift = np.full(x.shape[1], float(len(x))), (y_mean - x_mean) / unit
-    rows = [moment[None] for moment in second]
-    return moments.Moments(n[None], shift[None], rows, rows, rows)
+    squares = np.array([[_products(dx, dx)], [_products(dy, dy)], [_products(dx, dy)]]) / len(x)
+    # In units of the values' size, so that what is left of equal values counts as negligible.
+    size = np.maximum(x_mean**2 + squares[0], y_mean**2 + squares[1]).clip(1e-300)
+    second, shift = list(squares / size), (y_mean - x_mean) / np.sqrt(size)
+    return moments.Moments(np.full(size.shape, float(len(x))), shift, second, second, second)
 
 
 @kernel
-def _sign(first: float, second: float) -> float:
-    gap, tied = first - second, TIED * abs(first)
-    return 1.0 * (gap > tied) - 1.0 * (gap < -tied)
-
-
-@kernel
-def _concordance(x: Floats, y: Floats) -> Floats:
-    """Sums over every two systems, whose order is a on one side and b on the other."""
-    totals = np.zeros((4, x.shape[1]))
-    lead, untied_x, untied_y, both_tied = totals[0], totals[1], totals[2], totals[3]
-    for i in range(len(x)):
-        for j in range(i):
-            for at in range(x.shape[1]):
-                a, b = _sign(x[i, at], x[j, at]), _sign(y[i, at], y[j, at])
-                lead[at] += a * b
-                untied_x[at] += a * a
-                untied_y[at] += b * b
-                both_tied[at] += (1 - a * a) * (1 - b * b)
-    return totals
-
-
-@kernel
-def _places(values: Floats) -> Floats:
-    """How many systems each lies above, less how many it lies below."""
-    places = np.zeros(values.shape)
+def _places(values: Floats) -> Exact:
+    """How many systems each lies above, less how many it lies below; NaN for a NaN."""
+    places = np.empty(values.shape, np.float32)
     for i in range(len(values)):
+        for at in range(values.shape[1]):
+            places[i, at] = np.nan if np.isnan(values[i, at]) else 0
         for j in range(i):
             for at in range(values.shape[1]):
-                order = _sign(values[i, at], values[j, at])
+                gap, tied = values[i, at] - values[j, at], TIED * abs(values[i, at])
+                order = np.float32(gap > tied) - np.float32(gap < -tied)
                 places[i, at] += order
                 places[j, at] -= order
     return places
 
 
-def _where_known(results: Floats, x: Floats, y: Floats) -> Floats:
-    return np.where(np.isnan(x + y).any(axis=0), np.nan, results)
+@kernel
+def _concordance(x: Exact, y: Exact) -> Exact:
+    """Sums over every two systems, whose order by place is a on one side and b on the other."""
+    totals, one = np.zeros((4, x.shape[1]), np.float32), np.float32(1)
+    lead, untied_x, untied_y, untied_both = totals[0], totals[1], totals[2], totals[3]
+    for i in range(len(x)):
+        for j in range(i):
+            for at in range(x.shape[1]):
+                a = np.maximum(np.minimum(x[i, at] - x[j, at], one), -one)
+                b = np.maximum(np.minimum(y[i, at] - y[j, at], one), -one)
+                lead[at] += a * b
+                untied_x[at] += a * a
+                untied_y[at] += b * b
+                untied_both[at] += a * a * b * b
+    return totals
 
 
-def _pair_counts(x: Floats, y: Floats) -> ranks.PairCounts:
-    concordance, untied_x, untied_y, both_tied = _where_known(_concordance(x, y), x, y)
-    everything = np.full(x.shape[1], len(x) * (len(x) - 1) / 2)
-    return ranks.PairCounts(concordance, untied_x, untied_y, both_tied, everything)
+def _pair_counts(values: Values) -> ranks.PairCounts:
+    lead, untied_x, untied_y, untied_both = _concordance(*values.places).astype(float)
+    everything = np.full(len(lead), math.comb(len(values.reference), 2), float)
+    both_tied = everything - untied_x - untied_y + untied_both
+    return ranks.PairCounts(lead, untied_x, untied_y, both_tied, everything)
 
 
-def _midranks(x: Floats, y: Floats) -> ranks.Midranks:
-    rx, ry = _places(x), _places(y)
-    squares = np.array([_products(own, own) for own in (rx, ry, rx - ry)])
-    of_x, of_y, of_gaps = _where_known(squares, x, y)
+def _midranks(values: Values) -> ranks.Midranks:
+    x, y = (side.astype(float) for side in values.places)
+    of_x, of_y = _products(x, x), _products(y, y)
+    of_gaps = of_x + of_y - 2 * _products(x, y)
     return ranks.Midranks(np.array(2.0 * len(x)), of_x, of_y, of_gaps, np.array(2.0))
 
 
-def _mean_of(score: moments.RowScore) -> Callable[[Floats, Floats], Floats]:
-    return lambda x, y: score(Pair(np.arange(len(x)), x, y), None).mean(axis=0)
+def _mean_of(score: moments.RowScore) -> Callable[[Values], Floats]:
+    def mean(values: Values) -> Floats:
+        pair = Pair(np.arange(len(values.reference)), values.reference, values.candidate)
+        return score(pair, None).mean(axis=0)
+
+    return mean
 
 
 def _summary(name: str) -> Any:
@@ -97,7 +120,7 @@ def _summary(name: str) -> Any:
     return method and method[0]
 
 
-_SUMMARIES: dict[Any, Callable[[Floats, Floats], Any]] = {
+_SUMMARIES: dict[Any, Callable[[Values], Any]] = {
     moments.moments: _moments,
     ranks.pair_counts: _pair_counts,
     ranks.ranks_by_rater: _midranks,
@@ -109,23 +132,6 @@ _SUMMARIES: dict[Any, Callable[[Floats, Floats], Any]] = {
 
 def supports(statistic: Statistic) -> bool:
     return statistic.pair is not None and statistic.pair[0] in _SUMMARIES
-
-
-@dataclass(frozen=True)
-class Values:
-    """Both sides, each (systems, resamples). Statistics that name one summary share it."""
-
-    reference: Floats
-    candidate: Floats
-    _summaries: dict[Any, Any] = field(default_factory=dict)
-
-    def score(self, statistic: Statistic) -> Floats:
-        """The statistic down each column; NaN where a value is."""
-        assert statistic.pair
-        summary, formula = statistic.pair
-        if summary not in self._summaries:
-            self._summaries[summary] = _SUMMARIES[summary](self.reference, self.candidate)
-        return formula(self._summaries[summary]).ravel()
 
 
 def _totals(pair: Pair, setting: Setting, system: Ints) -> Features:
@@ -152,7 +158,8 @@ def _group_means(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights],
         means = []
         for ((size, _), places), sums in zip(together.items(), totals, strict=True):
             n, x, y = sums(weights).reshape(3, size, -1)
-            means.append((places, Values(ratio(x, n), ratio(y, n))))
+            share = ratio(1.0, n)
+            means.append((places, Values(x * share, y * share)))
         return means
 
     return summarise

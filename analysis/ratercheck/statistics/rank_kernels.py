@@ -78,7 +78,8 @@ def pair_counts(
     lanes = weight.shape[1]
     out = np.zeros((6, lanes))
     major_ties, both_ties, discordant = out[2], out[4], out[5]
-    w, above, run = np.empty(lanes, np.float32), np.empty(lanes, np.float32), np.zeros(lanes)
+    w, above = np.empty(lanes, np.float32), np.empty(lanes, np.float32)
+    run = np.zeros(lanes, np.float32)  # the weight of the current major level so far
     for g in range(len(groups) - 1):
         n_minor = minor[groups[g] : groups[g + 1]].max() + 1
         tree[: n_minor + 1] = 0
@@ -86,8 +87,6 @@ def pair_counts(
             if p % AHEAD == 0:
                 _fetch(weight, rows[starts[p] : starts[p] + AHEAD], w)
             _add_up(weight, starts, rows, p, w)
-            if p and major[p] != major[p - 1]:
-                run[:] = 0
             above[:] = 0
             node = n_minor - 1 - minor[p]  # the tree runs from the highest level down
             while node:
@@ -99,8 +98,11 @@ def pair_counts(
                 mass = np.float64(w[b])
                 discordant[b] += mass * above[b]
                 both_ties[b] += mass * mass
-                major_ties[b] += mass * (2 * run[b] + mass)
-                run[b] += mass
+                run[b] += w[b]
+            if p + 1 == len(major) or major[p + 1] != major[p]:
+                for b in range(lanes):
+                    major_ties[b] += np.float64(run[b]) ** 2
+                    run[b] = 0
             node = n_minor - minor[p]
             while node <= n_minor:
                 branch = tree[node]
