@@ -102,8 +102,8 @@ class _Plan:
             return ratio(self.rows @ values, self.rows @ np.ones_like(sizes))
         return ratio(self.rows @ np.where(skipped, 0, values), self.rows @ ~skipped)
 
-    def blocks(self, numbers: range) -> list[list[Floats]]:
-        return [self.values(self.design.block(number, self.sources)) for number in numbers]
+    def block(self, number: int) -> list[Floats]:
+        return self.values(self.design.block(number, self.sources))
 
 
 class _Batch:
@@ -165,13 +165,13 @@ class _Batch:
         sizes = plan.rows.data
         swept = sizes.sum() if any(s.ranked for s in self.statistics) else 0
         work = design.resamples * (design.n_units + 100 * len(sizes) + 3 * swept)
-        done = 0
-        for blocks in share_out(plan.blocks, design.n_blocks, work):
-            for block in blocks:
-                size = block[0].shape[1]
-                for place, values in enumerate(block):
-                    draws[place][:, done : done + size] = values
-                done += size
+
+        def store(number: int, block: list[Floats]) -> None:
+            start = number * design.block_size
+            for own, values in zip(draws, block, strict=True):
+                own[:, start : start + design.block_size] = values
+
+        share_out(plan.block, store, design.n_blocks, work)
         return draws
 
     def _possible(self, statistic: Statistic, cell: Cell) -> tuple[float, float]:

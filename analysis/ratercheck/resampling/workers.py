@@ -1,6 +1,6 @@
 """Shares blocks of resamples among workers: threads, unless the caller chose a joblib backend."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -29,8 +29,18 @@ def chosen_jobs() -> int:
     return int(joblib.parallel.get_active_backend()[1] or -1)
 
 
-def share_out(compute: Callable[[range], T], n_blocks: int, work: float) -> Iterator[T]:
-    """The results for runs of blocks, in order."""
+def share_out(
+    compute: Callable[[int], T], store: Callable[[int, T], None], n_blocks: int, work: float
+) -> None:
+    """Compute each block, by its number, and store the result.
+
+    Threads store their own, while it is cached; other workers send it back to this process.
+    """
+
+    def compute_and_store(numbers: range) -> None:
+        for number in numbers:
+            store(number, compute(number))
+
     blocks = range(n_blocks)
     backend = joblib.parallel.get_active_backend(prefer="threads")[0]
     threaded = isinstance(backend, joblib.parallel.ThreadingBackend)
@@ -41,10 +51,16 @@ def share_out(compute: Callable[[range], T], n_blocks: int, work: float) -> Iter
     with _thread_pools().limit(limits=1, user_api="blas"):
         if not threaded:
             parallel = joblib.Parallel(jobs, return_as="generator")
-            results = parallel(map(joblib.delayed(compute), tasks))
-            yield from track(results, "Resampling", len(tasks))
+            results = parallel(joblib.delayed(_each)(compute, task) for task in tasks)
+            for found in track(results, "Resampling", len(tasks)):
+                for number, result in found.items():
+                    store(number, result)
         elif work < WORTH_SHARING:
-            yield compute(blocks)
+            compute_and_store(blocks)
         else:  # joblib's own threads are polled, which adds 10 ms to each batch
             with ThreadPoolExecutor(backend.effective_n_jobs(jobs)) as pool:
-                yield from track(pool.map(compute, tasks), "Resampling", len(tasks))
+                list(track(pool.map(compute_and_store, tasks), "Resampling", len(tasks)))
+
+
+def _each(compute: Callable[[int], T], numbers: range) -> dict[int, T]:
+    return {number: compute(number) for number in numbers}

@@ -21,7 +21,7 @@ from ratercheck.statistics.sums import summed
 from ratercheck.statistics.weights import Features, Setting, Weights, ratio, stack
 
 TIED = 1e-11  # of the values' size: means that are equal may differ by this much in rounding
-MEANS_AT_ONCE = 64  # systems × pairs: enough to make each call worth while, and still cached
+MEANS_AT_ONCE = 128  # systems × pairs: enough to make each call worth while, and still cached
 
 
 @dataclass(frozen=True)
