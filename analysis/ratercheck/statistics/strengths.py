@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit
 
 from ratercheck.base.arrays import Floats, Mask
+from ratercheck.base.compiling import summing_kernel
 from ratercheck.base.tables import Pair
 from ratercheck.statistics.weights import Setting, Weights, ratio
 
@@ -45,19 +45,34 @@ def fit_strengths(wins: Floats, start: Floats) -> Floats:
     information is the Laplacian of n_ij p_ij (1 − p_ij). Adding 1 to it holds the mean at zero.
     """
     games, won = wins + wins.swapaxes(1, 2), wins.sum(axis=2)
-    theta, diagonal = np.tile(start, (len(wins), 1)), np.arange(len(start))
+    theta = np.tile(start, (len(wins), 1))
     for _ in range(MAX_STEPS):
-        chance = expit(theta[:, :, None] - theta[:, None, :])
-        expected = games * chance
-        spread = expected * (1 - chance)
-        information = 1 - spread
-        information[:, diagonal, diagonal] += spread.sum(axis=2)
-        step = np.linalg.solve(information, (won - expected.sum(axis=2))[..., None])[..., 0]
+        expected, information = _expectations(games, np.exp(theta))
+        step = np.linalg.solve(information, (won - expected)[..., None])[..., 0]
         size = np.abs(step).max(axis=1, keepdims=True)
         theta += step / np.maximum(size, 1)  # a longer step could overshoot
         if size.max() < TOLERANCE:
             break
     return np.asarray(theta)
+
+
+@summing_kernel
+def _expectations(games: Floats, worth: Floats) -> tuple[Floats, Floats]:
+    """Each system's expected wins, and the information plus 1. `worth` is exp(θ)."""
+    expected, information = np.empty(worth.shape), np.empty(games.shape)
+    for b in range(len(games)):
+        for i in range(games.shape[1]):
+            wins = spreads = 0.0
+            for j in range(games.shape[2]):
+                share = 1 / (worth[b, i] + worth[b, j])
+                won = games[b, i, j] * (worth[b, i] * share)
+                spread = won * (worth[b, j] * share)
+                information[b, i, j] = 1 - spread
+                wins += won
+                spreads += spread
+            expected[b, i] = wins
+            information[b, i, i] += spreads
+    return expected, information
 
 
 def _finite(wins: Floats, observed: Floats) -> Floats:
