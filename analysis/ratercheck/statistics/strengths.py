@@ -15,7 +15,8 @@ from ratercheck.base.compiling import summing_kernel
 from ratercheck.base.tables import Pair
 from ratercheck.statistics.weights import Setting, Weights, ratio
 
-MAX_STEPS, TOLERANCE = 60, 1e-5  # Newton's error after a step that small is about its square
+MAX_STEPS, TOLERANCE = 70, 1e-5  # Newton's error after a step that small is about its square
+ROUGH_STEPS = 8
 MAX_NUMBERS = 500_000  # in the matrices of the resamples that are fitted together
 
 
@@ -43,15 +44,21 @@ def fit_strengths(wins: Floats, start: Floats) -> Floats:
 
     With n_ij games and p_ij from the model, the gradient is Σ_j (w_ij − n_ij p_ij), and the
     information is the Laplacian of n_ij p_ij (1 − p_ij). Adding 1 to it holds the mean at zero.
+    The first steps all take the mean information at `start`, which needs just one inverse.
     """
     games, won = wins + wins.swapaxes(1, 2), wins.sum(axis=2)
     theta = np.tile(start, (len(wins), 1))
-    for _ in range(MAX_STEPS):
+    usual = _expectations(games.mean(axis=0)[None], np.exp(theta[:1]))[1][0]
+    inverse = np.linalg.inv(usual)
+    for number in range(MAX_STEPS):
         expected, information = _expectations(games, np.exp(theta))
-        step = np.linalg.solve(information, (won - expected)[..., None])[..., 0]
+        if number < ROUGH_STEPS:
+            step = (won - expected) @ inverse
+        else:
+            step = np.linalg.solve(information, (won - expected)[..., None])[..., 0]
         size = np.abs(step).max(axis=1, keepdims=True)
         theta += step / np.maximum(size, 1)  # a longer step could overshoot
-        if size.max() < TOLERANCE:
+        if number >= ROUGH_STEPS and size.max() < TOLERANCE:
             break
     return np.asarray(theta)
 
