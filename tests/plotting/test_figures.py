@@ -9,6 +9,7 @@ import pytest
 from matplotlib import pyplot
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 
 from ratercheck import InputError, study_from_frames
 from ratercheck.plotting import theme
@@ -102,6 +103,11 @@ def test_long_names_keep_what_tells_them_apart():
         "…Model-70B-instruct-preview",
         "Ash",
     ]
+
+
+def test_a_figure_is_saved_through_its_axes(tmp_path):
+    from_frames(*small_frames()).plot("heatmap").figure.savefig(tmp_path / "heatmap.png")
+    assert imread(tmp_path / "heatmap.png")[..., :3].std() > 0.05
 
 
 def test_an_unknown_figure_is_named():

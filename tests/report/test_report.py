@@ -14,6 +14,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from ratercheck import STATISTICS, check, load_study
+from ratercheck.report.writing import compose
 from tests.report.browser import opened
 from tests.support import (
     ROOT,
@@ -324,3 +325,14 @@ def test_a_copied_page_takes_new_words_a_title_and_a_data_frame(cli, tmp_path):
             assert words not in text
     with opened(tmp_path / "report.html") as browser:
         expect(browser.locator("#our-own-analysis table")).to_have_count(1)
+
+
+def test_a_report_does_not_name_the_folders_of_absolute_paths(tmp_path):
+    private = tmp_path / "private"
+    write_study(private)
+    (private / "predictions/Elm-cot.csv").write_text("video\n")
+    edit(private / "study.yml", "humans.csv", f"{private}/humans.csv")
+    edit(private / "study.yml", "predictions/", f"{private}/predictions/")
+    text = str(compose(load_study(private)._data)[1].content()).replace("\\", "")
+    assert "private" not in text
+    assert all(f"…/{name}.csv" in text for name in ("humans", "Ash_cot", "Elm-cot"))

@@ -7,9 +7,10 @@ import sys
 from importlib import metadata
 
 import pandas as pd
+import polars as pl
 import pytest
 
-from ratercheck import STATISTICS, load_study, register_statistic
+from ratercheck import STATISTICS, InputError, load_study, register_statistic
 from ratercheck.kinds import assembly
 from ratercheck.report import exporting, open_manuscript, open_report, opening
 from ratercheck.scoring.scorer import Scorer
@@ -86,6 +87,39 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(builds, tmp_path, mo
         patch.setattr(assembly, "read_study", read_and_then_change)
         before = section("findings")
     assert section("findings") != before
+
+
+def test_a_report_used_again_never_gives_a_study_that_has_changed_since(builds, tmp_path):
+    section("findings")
+    assert open_report("study.yml").study.counts()["items"] == 40
+    report = open_report("study.yml")
+    set_cell(tmp_path / "humans.csv", 2, "Hope", "1")
+    for _ in range(2):
+        with pytest.raises(InputError, match="Render the page again"):
+            report.study.estimates()
+
+
+@pytest.mark.parametrize("damage", [lambda _: "{}", lambda text: text.replace("0.", "1.")])
+def test_a_kept_table_that_was_changed_is_computed_again(builds, tmp_path, damage):
+    expected = open_manuscript("study.yml").study.estimates()
+    [kept] = tmp_path.glob("results/.kept/*/*/*")
+    kept.write_text(damage(kept.read_text()))
+    pd.testing.assert_frame_equal(open_manuscript("study.yml").study.estimates(), expected)
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "parquet"])
+def test_a_rating_in_another_format_reaches_the_next_render(builds, tmp_path, ending):
+    humans = pd.read_csv(tmp_path / "humans.csv")
+    edit(tmp_path / "study.yml", "humans.csv", f"humans.{ending}")
+    findings = []
+    for table in (humans, humans.assign(Hope=humans.Hope.to_numpy()[::-1])):
+        if ending == "xlsx":
+            table.to_excel(tmp_path / "humans.xlsx", index=False)
+        else:
+            pl.DataFrame(table.to_dict("list")).write_parquet(tmp_path / "humans.parquet")
+        findings += [section("findings"), section("findings")]
+    assert findings[0] == findings[1] != findings[2] == findings[3]
+    assert len(builds) == 2
 
 
 def test_a_current_report_does_not_read_its_study(builds, monkeypatch):

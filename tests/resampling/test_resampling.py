@@ -242,3 +242,11 @@ def test_a_rare_label_that_one_rater_never_gave_still_has_an_interval(name):
     found = agreement(ratings, name, categories=[0, 1])
     assert np.isnan(found.estimate)
     assert -1 < found.low < 0 < found.high <= 1
+
+
+def test_rounding_error_about_zero_is_not_an_interval():
+    """As kappa's is against a constant answer."""
+    noise = np.random.default_rng(1).normal(0, 1e-16, 1000)
+    assert np.isnan(Draws(0.0, noise, 200, 200, possible=(-1, 1)).interval().low)
+    assert Draws(0.0, noise * 1e10, 200, 200, possible=(-1e12, 1e12)).interval().low < 0
+    assert Draws(0.0, noise, 200, 200).interval().low < 0  # with no bounds, these may be its units

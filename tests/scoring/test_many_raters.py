@@ -6,7 +6,7 @@ import pytest
 
 from ratercheck import study_from_frames
 from ratercheck.base.tables import Panel
-from ratercheck.statistics import weights
+from ratercheck.statistics import sums, weights
 
 
 def crowd(raters=60, each=35):
@@ -28,10 +28,11 @@ def crowd(raters=60, each=35):
 
 @pytest.mark.parametrize("statistic", ["icc_c_1", "mse", "cohen_kappa", "f1", "sem"])
 def test_sparse_features_change_no_number(statistic, monkeypatch):
-    made, plain = [], weights._on_its_own_units
-    monkeypatch.setattr(weights, "_on_its_own_units", lambda *a: made.append(1) or plain(*a))
+    made, plain = [], sums._on_its_own_units
+    monkeypatch.setattr(sums, "_on_its_own_units", lambda *a: made.append(1) or plain(*a))
     sparse, n_sparse = crowd().raters(statistic), len(made)
-    monkeypatch.setattr(weights, "SPARSE", 10**9)
+    for module in (sums, weights):
+        monkeypatch.setattr(module, "SPARSE", 10**9)
     pd.testing.assert_frame_equal(sparse, crowd().raters(statistic))
     assert len(made) == n_sparse >= 60
 

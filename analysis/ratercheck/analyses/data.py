@@ -80,15 +80,20 @@ class StudyData:
         return list(self.ledger.notes)
 
     def shown(self, text: str) -> str:
-        """A file's name, or a note, as a report may print it: without items' ids."""
-        names = self.ledger.discreet_names
-        if self.spec.report.show_items:
-            return text
+        """A file's name, or a note, as a report may print it: without ids or private folders."""
+        names = {} if self.spec.report.show_items else self.ledger.discreet_names
         if text in names:
-            return names[text]
-        for name in names:
-            text = text.replace(name, names[name])
+            text = names[text]
+        else:
+            for name in names:
+                text = text.replace(name, names[name])
+        for folder in self._absolute_folders:
+            text = text.replace(f"{folder}/", "…/")
         return text
+
+    @cached_property
+    def _absolute_folders(self) -> list[str]:
+        return self.ledger.searches.absolute_folders()
 
     def statistic(self, named: Named | None = None) -> Statistic:
         """The headline, or the named statistic with the study's options or the given ones."""

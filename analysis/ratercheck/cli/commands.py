@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from ratercheck.base.errors import InputError, optional
+from ratercheck.base.garbage import collect_seldom
 from ratercheck.base.version import __version__
 from ratercheck.cli import judging, planning
 
@@ -174,7 +175,7 @@ def _computing(workers: int | None, dask: str | None) -> AbstractContextManager[
 
 
 def main() -> None:
-    gc.set_threshold(500_000)  # importing makes many objects, and no garbage
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):  # a Windows pipe has no − or ρ
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -185,5 +186,3 @@ def main() -> None:
 
         typer.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(2)
-    finally:
-        gc.freeze()  # or Python would search every object for garbage before it exits

@@ -77,6 +77,7 @@ class Plot:
         """Lay the whole figure out, under the theme's settings."""
         figure.set_layout_engine("constrained")
         inner = figure.subfigures()  # keeps the shared labels apart from the legend
+        inner.savefig = figure.savefig  # it is the axes' `figure`, which users will want to save
         rows, kind = math.ceil(len(self.panels) / self.columns), "polar" if self.polar else None
         axes = []
         for number, panel in enumerate(self.panels, 1):

@@ -18,9 +18,9 @@ from ratercheck.report.writing import claims_file, compose
 def write_report(
     study: StudyData, folder: Path, formats: Sequence[str], templates: Path | None
 ) -> None:
-    with output.replacing(folder, study.inputs, study.basis) as draft, exporter(draft) as save:
+    with output.replacing(folder, study.inputs, study.basis) as draft, exporter() as save:
         page = build(study, draft, folder, templates)
-        quarto.render(page, draft, "report", formats, partial(save, page.plots))
+        quarto.render(page, draft, "report", formats, partial(save, draft / "figures", page.plots))
 
 
 def build(
@@ -29,6 +29,7 @@ def build(
     """Write the tables and claims into `draft`, which will move to `home`; return the text."""
     results, page = compose(study, templates, keeper)
     output.write_tables(results.tables(), draft)
+    (draft / "figures").mkdir()
     (draft / "tables").mkdir()
     for name in page.tables:
         (draft / "tables" / f"{name}.tex").write_text(page.latex(name), encoding="utf-8")

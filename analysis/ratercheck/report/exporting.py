@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import joblib
 from joblib.externals.loky import ProcessPoolExecutor
 
+from ratercheck.base.garbage import collect_seldom
 from ratercheck.base.output import uninterrupted
 from ratercheck.base.progress import track
 from ratercheck.plotting import theme
@@ -21,9 +23,8 @@ MAX_PROCESSES = 6  # starting one costs as much as drawing several figures
 
 
 @contextmanager
-def exporter(results: Path) -> Iterator[Callable[[list[Plot]], None]]:
-    """A function that saves into figures/. Its helpers start now, to be ready when it is called."""
-    (folder := results.absolute() / "figures").mkdir()
+def exporter() -> Iterator[Callable[[Path, list[Plot]], None]]:
+    """A function that saves into a folder. Its helpers start now, to be ready when it is called."""
     chosen = chosen_jobs()  # the helpers are local, whatever the backend
     helpers = min(joblib.cpu_count(), MAX_PROCESSES, chosen if chosen > 0 else MAX_PROCESSES) - 1
     pool = ProcessPoolExecutor(
@@ -33,13 +34,15 @@ def exporter(results: Path) -> Iterator[Callable[[list[Plot]], None]]:
         if helpers:
             with uninterrupted():  # which they inherit, so that Ctrl-C is left to this process
                 pool.submit(int)  # a first task starts them
-        yield partial(_save, pool, helpers, folder)
+        yield partial(_save, pool, helpers)
 
 
 def _ready(settings: dict[Any, Any]) -> None:
+    collect_seldom()
     import matplotlib as mpl
     from matplotlib.backends import backend_agg, backend_pdf, backend_svg  # noqa: F401
 
+    import_module("ratercheck.kinds.catalogue")  # some kinds draw panels of their own
     mpl.rcParams.update(settings)
     theme.settings()
     gc.freeze()
@@ -47,7 +50,7 @@ def _ready(settings: dict[Any, Any]) -> None:
 
 def _save(pool: ProcessPoolExecutor, helpers: int, folder: Path, plots: list[Plot]) -> None:
     """This process and each helper take the next figure as soon as they are free."""
-    waiting = iter(plots)
+    waiting, folder = iter(plots), folder.absolute()
 
     def keep_a_helper_busy() -> None:
         for plot in waiting:

@@ -116,9 +116,9 @@ def open_manuscript(*studies: str | Path, apa: bool = True) -> Manuscript:
     >>> paper.count("raters")
     '3'
     """
+    prepare_kernel()
     from ratercheck.report.reuse import KeptStudy
 
     study = KeptStudy(find_study(studies)).read()
-    prepare_kernel()
     show_page_styles()
     return Manuscript(study, apa)

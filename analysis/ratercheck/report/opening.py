@@ -1,13 +1,14 @@
 """The first call of a Quarto page."""
 
-import gc
 import json
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ratercheck.base import output
+from ratercheck.base.garbage import collect_seldom
 from ratercheck.base.markup import number
 from ratercheck.report.pages import CONTENT, STUDY_VARIABLE, Report
 from ratercheck.report.tables import TextTable, column_of
@@ -46,6 +47,7 @@ def open_report(*studies: str | Path, name: str = "report", variable: bool = Fal
     ...     open_report(SIMULATED / "small").study.counts()["items"]
     40
     """
+    prepare_kernel()
     from ratercheck.report.reuse import KeptStudy  # the index can spare its imports
 
     path = find_study(studies)
@@ -54,10 +56,9 @@ def open_report(*studies: str | Path, name: str = "report", variable: bool = Fal
     kept = KeptStudy(path)
     folder = _own_folder(name, kept.path)
     digest = kept.digest_with(TEMPLATES.absolute())
-    if not (digest and output.is_intact(folder) and _stored(folder).get("digest") == digest):
-        _compute(kept, folder)
-    prepare_kernel()
-    return Report(folder, _stored(folder), kept.read)
+    if digest and output.is_intact(folder) and (stored := _stored(folder)).get("digest") == digest:
+        return Report(folder, stored, partial(kept.read_unchanged, kept.digest))
+    return Report(folder, _compute(kept, folder), kept.read)
 
 
 def _own_folder(name: str, study: Path) -> Path:
@@ -71,19 +72,21 @@ def _own_folder(name: str, study: Path) -> Path:
     return Path("results", name)
 
 
-def _compute(kept: "KeptStudy", folder: Path) -> None:
-    from ratercheck.report.building import build
+def _compute(kept: "KeptStudy", folder: Path) -> dict[str, Any]:
     from ratercheck.report.exporting import exporter
 
-    study, templates = kept.read(), TEMPLATES.absolute()
-    data, digest = study._data, kept.digest_with(templates)
-    prepare_kernel()
-    with output.replacing(folder, data.inputs, data.basis) as draft, exporter(draft) as save:
-        page = build(data, draft, folder, templates, study._keeper)
-        save(page.plots)
-        page.write_scripts(draft / "figures")
-        content = page.content() | {"digest": digest}
-        (draft / CONTENT).write_text(json.dumps(content), encoding="utf-8")
+    with exporter() as save:  # its helpers import while this process does
+        from ratercheck.report.building import build
+
+        study, templates = kept.read(), TEMPLATES.absolute()
+        data, digest = study._data, kept.digest_with(templates)
+        with output.replacing(folder, data.inputs, data.basis) as draft:
+            page = build(data, draft, folder, templates, study._keeper)
+            save(draft / "figures", page.plots)
+            page.write_scripts(draft / "figures")
+            content = page.content() | {"digest": digest}
+            (draft / CONTENT).write_text(json.dumps(content), encoding="utf-8")
+    return content
 
 
 def _stored(folder: Path) -> dict[str, Any]:
@@ -99,7 +102,7 @@ def find_study(studies: Sequence[str | Path]) -> Path:
 def prepare_kernel() -> None:
     """Set up the Python that Quarto started for this page; any other is left alone."""
     if "QUARTO_EXECUTE_INFO" in os.environ:
-        gc.freeze()  # the libraries stay until the end, so the collector need not look at them
+        collect_seldom()
         _show_frames_as_markdown()
 
 

@@ -43,6 +43,7 @@ class KeptStudy:
         self.folder = KEPT.absolute() / _digest(self.path)[:16]
         self.digest: str | None = None
         self._study: Study | None = None
+        self._read_at: str | None = None  # the digest when the study was read
         with suppress(OSError, ValueError, TypeError):  # no earlier render, or its files are gone
             searches = Searches(**json.loads((self.folder / SEARCHES).read_text(encoding="utf-8")))
             self.digest = _fingerprint(self._files(searches))
@@ -58,18 +59,33 @@ class KeptStudy:
 
             began, data = time.time(), read_study(self.path)
             self.digest = None
-            if not _has_own_statistics():
-                with suppress(OSError, InputError):
-                    self._record(data.ledger.searches, data.inputs, began)
+            with suppress(OSError, InputError):
+                self._read_at = self._settled(data.ledger.searches, data.inputs, began)
+                if self._read_at and not _has_own_statistics():
+                    self._record(data.ledger.searches, self._read_at)
             self._study = Study(data, self._table)
         return self._study
 
-    def _record(self, searches: Searches, inputs: list[Path], began: float) -> None:
+    def read_unchanged(self, digest: str | None) -> "Study":
+        """The study behind a report that was used again, unless it has changed since."""
+        study = self.read()
+        if self._read_at != digest:
+            raise InputError(
+                f"{self.path.name} or its files changed after the report was opened, so their "
+                "numbers would not match. Render the page again."
+            )
+        return study
+
+    def _settled(self, searches: Searches, inputs: list[Path], began: float) -> str | None:
+        """The digest of what was just read; None if a file changed meanwhile."""
         files = self._files(searches)
         digest = _fingerprint(files)
         for status in map(Path.stat, (*files, *inputs)):
             if began <= max(status.st_mtime, status.st_ctime) <= time.time():
-                return  # a file changed while the study was being read
+                return None
+        return digest
+
+    def _record(self, searches: Searches, digest: str) -> None:
         if not (self.folder / digest).exists():
             shutil.rmtree(self.folder, ignore_errors=True)
             (self.folder / digest).mkdir(parents=True)
@@ -79,12 +95,12 @@ class KeptStudy:
     def _table(self, key: str, compute: Callable[[], "pd.DataFrame"]) -> "pd.DataFrame":
         if self.digest is None or _has_own_statistics():
             return compute()
-        file = self.folder / self.digest / f"{_digest(key)[:32]}.json"
+        file = self.folder / self.digest / f"{_digest(key)[:32]}.txt"
         with suppress(OSError, ValueError, TypeError):
-            return _from_json(file.read_text(encoding="utf-8"))
+            return _from_text(file.read_text(encoding="utf-8"))
         table = compute()
         with suppress(OSError, ValueError, TypeError):
-            if _from_json(text := _to_json(table)).equals(table):  # or it is computed each time
+            if _from_text(text := _as_text(table)).equals(table):  # or it is computed each time
                 file.write_text(text, encoding="utf-8")
         return table
 
@@ -108,14 +124,18 @@ def _has_own_statistics() -> bool:
     return any(statistic.family == "custom" for statistic in STATISTICS.values())
 
 
-def _to_json(table: "pd.DataFrame") -> str:
+def _as_text(table: "pd.DataFrame") -> str:
     columns = [(name, str(own.dtype), own.tolist()) for name, own in table.items()]
-    return json.dumps(columns, default=lambda _: None)  # for pandas' own missing value
+    text = json.dumps(columns, default=lambda _: None)  # for pandas' own missing value
+    return f"{_digest(text)}\n{text}"
 
 
-def _from_json(text: str) -> "pd.DataFrame":
+def _from_text(stored: str) -> "pd.DataFrame":
     import pandas as pd
 
+    digest, _, text = stored.partition("\n")
+    if digest != _digest(text):
+        raise ValueError("The kept table was changed.")
     return pd.DataFrame({name: pd.Series(own, dtype=kind) for name, kind, own in json.loads(text)})
 
 

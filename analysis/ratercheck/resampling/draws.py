@@ -166,8 +166,7 @@ class Draws:
         values, freedom = self.over_items()
         rising = np.sort(values)
         rising = rising[: np.searchsorted(rising, np.nan)]
-        rounding = 0.0 if math.isnan(self.estimate) else 1e-12 * abs(self.estimate)
-        varies = len(rising) and rising[-1] - rising[0] > rounding
+        varies = len(rising) and rising[-1] - rising[0] > self._rounding
         if len(rising) and self._run_variance()[0] > 0:
             total, errors = self.spread(), rising - self.estimate
             if not varies:  # the runs alone vary
@@ -177,6 +176,14 @@ class Draws:
         if not varies:
             return nothing, 0, [*notes, "no interval: the value is the same in every resample"]
         return rising, freedom, notes
+
+    @property
+    def _rounding(self) -> float:
+        """Draws no further apart are one value. A signed 0 is a difference of larger numbers."""
+        size = 0.0 if math.isnan(self.estimate) else abs(self.estimate)
+        if self.possible[0] < 0 < self.possible[1] < math.inf:
+            size = max(size, min(self.possible[1], 1))
+        return 1e-12 * size
 
     def _tail(self, tail: float, freedom: float) -> float:
         """Φ(√(g / (g − 1)) · t_ν(tail)): the share of draws to leave out, for g clusters."""

@@ -170,7 +170,7 @@ class _OfMeans:
     statistic: Statistic
 
     def __call__(self, means: Means) -> Floats:
-        rows = {}
+        rows: dict[int, Floats] = {}
         for places, values in means:
             scores = values.score(self.statistic).reshape(len(places), -1)
             rows.update(zip(places, scores, strict=True))

@@ -61,15 +61,18 @@ def _all_hold(sheet: Sheet, conditions: Mapping[str, Sequence[str]]) -> pl.Expr:
 
 
 def _options(sheet: Sheet, name: str) -> pl.Expr:
-    """An answer as a sorted set, so that "C, a" and ["A", "C"] are the same."""
-    text = pl.lit(sheet.frame[sheet.column(name, "the answers")]).str.to_uppercase()
+    """An answer as a sorted set, so that "C, a" and ["A", "C"] are the same.
+
+    It is worked out here, as an expression would be again wherever it is used.
+    """
+    text = sheet.frame[sheet.column(name, "the answers")].str.to_uppercase()
     text = text.str.replace(
         r"^\W*(?:THE )?(?:FINAL |CORRECT )?(?:ANSWER|OPTION)S?\b(?: IS| ARE)?", ""
     )
     text = text.str.replace(r"^\W*([A-Z])[).] [^).]+\.?$", "$1")  # "B) Paris"
     text = text.str.replace_all(r"\.0*([^\d]|$)| AND ", " $1")
     run_together = text.str.contains(r"^\W*A?B?C?D?E?F?G?H?\W*$")
-    text = pl.when(run_together).then(text.str.replace_all("", " ")).otherwise(text)
+    text = text.str.replace_all("", " ").zip_with(run_together, text)
     options = text.str.extract_all(r"""[^\s,;:|*&\[\]()"']+""").list.unique().list.sort()
     return pl.when(options.list.len() > 0).then(options.list.join(","))
 

@@ -1,6 +1,7 @@
 """Where a study looked for its files, so that a change can be noticed without reading them."""
 
 import glob
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,13 @@ class Searches:
     def watch(self, folder: str, names: str) -> None:
         """`folder` is as written, from the study file's; `names` is a glob."""
         self.globs.append(f"{glob.escape(folder)}/{names}")
+
+    def absolute_folders(self) -> list[str]:
+        """Where the patterns with an absolute path start, the deepest first."""
+        starts = (re.split(r"[{*]", text.replace("\\", "/"))[0] for text in self.patterns)
+        folders = {Path(f"{start}_").parent for start in starts}
+        named = [folder for folder in folders if folder.is_absolute() and folder.name]
+        return sorted((folder.as_posix() for folder in named), key=len, reverse=True)
 
     def files(self, folder: Path) -> list[Path]:
         """What those searches find now."""
