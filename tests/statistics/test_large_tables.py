@@ -5,7 +5,10 @@ import pytest
 from scipy import stats
 
 from ratercheck import agreement
+from ratercheck.base.scale import Scale
+from ratercheck.base.tables import Pair
 from ratercheck.statistics import ranks
+from ratercheck.statistics.weights import Options, Setting, Weights
 
 
 @pytest.fixture
@@ -44,3 +47,11 @@ def test_many_distinct_values_match_scipy(name, peer):
     values = random.normal(size=(300_000, 1)) + random.normal(size=(300_000, 2))
     expected = peer(*values.T).statistic
     assert agreement(values, name, resamples=1).estimate == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("copies", [1, 255])
+def test_sums_of_weights_do_not_overflow_two_bytes(table, copies):
+    pair = Pair(np.arange(len(table)), *table.T).ranked()
+    weights = Weights(np.full((1, len(table)), copies, np.uint8))
+    counts = ranks.pair_counts([pair], Setting(weights, Scale(), Options()))(weights)
+    assert ranks.kendall(counts) == pytest.approx(stats.kendalltau(*table.T).statistic)

@@ -128,11 +128,12 @@ class Draws:
             return Spread(math.nan, math.nan)
         values, freedom = self.over_items()
         errors = values - self.estimate
-        if not (known := np.isfinite(values)).all():
-            errors = errors[known]
+        if not math.isfinite(squares := errors @ errors):
+            errors = errors[np.isfinite(values)]
+            squares = errors @ errors
         if len(errors) < 2:
             return Spread(math.nan, math.nan)
-        error = self._widening * math.sqrt(errors @ errors / len(errors))
+        error = self._widening * math.sqrt(squares / len(errors))
         return Spread(error, freedom).widened(*self._run_variance())
 
     def _run_variance(self) -> tuple[float, float]:
@@ -295,8 +296,16 @@ def _combine(function: Callable[[Any], Any], parts: Sequence[Draws], possible: L
 def mean(parts: Sequence[Draws]) -> Draws:
     if len(parts) == 1:
         return parts[0]
-    average = _combine(lambda values: sum(values) / len(values), parts, _hull(parts))
-    return replace(average, skewed=all(part.skewed for part in parts))
+    average = _combine(_average, parts, _hull(parts))
+    return replace(average, skewed=True) if all(part.skewed for part in parts) else average
+
+
+def _average(values: Sequence[Floats]) -> Floats:
+    total = values[0] + values[1]
+    for more in values[2:]:
+        total += more
+    total /= len(values)
+    return total
 
 
 def median(parts: Sequence[Draws]) -> Draws:

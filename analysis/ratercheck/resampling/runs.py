@@ -19,6 +19,8 @@ def mean_over_runs(runs: dict[int, Draws], configuration: int) -> Draws:
     a move of the mean, in `by_run`. Arithmetic carries the moves along, so a contrast or a mean
     over dimensions gets its own variance over runs.
     """
+    if len(runs) == 1:
+        return next(iter(runs.values()))
     runs = {number: run for number, run in runs.items() if not _too_short(run)} or runs
     parts = list(runs.values())
     emptiest, fullest = (end(parts, key=lambda run: run.n_items) for end in (min, max))

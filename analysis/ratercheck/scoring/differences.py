@@ -60,8 +60,7 @@ class _Tally:
         for row in a:
             matched, first = bool(a[row].n_items and b[row].n_items), not self.pairs[row]
             if matched or first:
-                difference = a[row] - b[row]
-                lead = scorer.merit_of(statistic, a, row) - scorer.merit_of(statistic, b, row)
+                difference, lead = scorer.compared(statistic, a, b, row)
                 self.totals[row] = difference if first else self.totals[row] + difference
                 self.leads[row] = lead if first else self.leads[row] + lead
                 self.pairs[row] += matched

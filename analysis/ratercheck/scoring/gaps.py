@@ -22,8 +22,8 @@ class Gap:
 
     Attributes
     ----------
-    lead
-        How much better the model is.
+    difference, lead
+        The model's value less the yardstick's, and how much better the model is.
     strict
         The lead under the strict rule for failures, if that could differ.
     doubt
@@ -36,6 +36,7 @@ class Gap:
 
     model: Draws
     other: Draws
+    difference: Draws
     lead: Draws
     strict: Draws | None = None
     margins: tuple[float, float] = (0.0, 0.0)
@@ -61,11 +62,10 @@ class Gap:
 
     def row(self, yardstick: str, margin: float | None = None) -> Row:
         verdict, reason = self.judged(margin)
-        difference = self.model - self.other
         return {
             "model_value": self.model.estimate,
             f"{yardstick}_value": self.other.estimate,
-            **(difference.noted(reason) if reason else difference).row(),
+            **(self.difference.noted(reason) if reason else self.difference).row(),
             "verdict": verdict,
         }
 
@@ -127,8 +127,7 @@ def plain_gaps(
     for [model], [other] in zip(results, results, strict=True):
         own = {}
         for row in model:
-            lead = scorer.merit_of(statistic, model, row) - scorer.merit_of(statistic, other, row)
-            own[row] = Gap(model[row], other[row], lead)
+            own[row] = Gap(model[row], other[row], *scorer.compared(statistic, model, other, row))
         found.append(own)
     return found
 

@@ -121,6 +121,15 @@ class Scorer:
         sizes = [part.map(statistic.merit) for part in parts]
         return draws.median(sizes) if row == MEDIAN else draws.mean(sizes)
 
+    def compared(
+        self, statistic: Statistic, a: Profile, b: Profile, row: str
+    ) -> tuple[Draws, Draws]:
+        """a − b, and how much better a is."""
+        difference = a[row] - b[row]
+        if statistic.better == "higher" and statistic.against != "nobody":
+            return difference, difference
+        return difference, self.merit_of(statistic, a, row) - self.merit_of(statistic, b, row)
+
     def items_of(
         self, configuration: int, dimension: str, statistic: Statistic, failures: Failures
     ) -> Mask:

@@ -78,8 +78,8 @@ def pair_counts(
     lanes = weight.shape[1]
     out = np.zeros((6, lanes))
     major_ties, both_ties, discordant = out[2], out[4], out[5]
-    w, above = np.empty(lanes, np.float32), np.empty(lanes, np.float32)
-    run = np.zeros(lanes, np.float32)  # the weight of the current major level so far
+    w, above = np.empty(lanes, tree.dtype), np.empty(lanes, tree.dtype)
+    run = np.zeros(lanes, tree.dtype)  # the weight of the current major level so far
     for g in range(len(groups) - 1):
         n_minor = minor[groups[g] : groups[g + 1]].max() + 1
         tree[: n_minor + 1] = 0
@@ -197,24 +197,28 @@ def _add_scatter(
     With d a midrank less the pattern's first, its pairs add up to m Σ d² − (Σ d)².
     """
     lanes = weight.shape[1]
-    sums, squares = np.zeros(lanes), np.zeros(lanes)  # over those between the first and the last
+    sums, squares = np.zeros(lanes), np.zeros(lanes)
     spare = np.zeros(1, rank.dtype)
     for p in range(len(source)):
         if p % AHEAD == 0:
             _fetch(weight, source[p : p + AHEAD], spare)
             _fetch(rank, level[starts[p] : starts[min(p + AHEAD, len(source))]], spare)
-        first, last = rank[level[starts[p]]], rank[level[starts[p + 1] - 1]]
-        for entry in range(starts[p] + 1, starts[p + 1] - 1):
+        size, w, scatter = starts[p + 1] - starts[p], weight[source[p]], out[owner[p]]
+        first = rank[level[starts[p]]]
+        if size == 2:  # which is d² alone
+            second = rank[level[starts[p] + 1]]
+            for b in range(lanes):
+                d = np.float64(second[b] - first[b])
+                scatter[b] += w[b] * d * d
+            continue
+        sums[:] = 0
+        squares[:] = 0
+        for entry in range(starts[p] + 1, starts[p + 1]):
             midrank = rank[level[entry]]
             for b in range(lanes):
                 d = np.float64(midrank[b] - first[b])
                 sums[b] += d
                 squares[b] += d * d
-        size, w, scatter = starts[p + 1] - starts[p], weight[source[p]], out[owner[p]]
         share = 1 / (size - 1)
         for b in range(lanes):
-            d = np.float64(last[b] - first[b])
-            scatter[b] += w[b] * (size * (squares[b] + d * d) - (sums[b] + d) ** 2) * share
-        if size > 2:
-            sums[:] = 0
-            squares[:] = 0
+            scatter[b] += w[b] * (size * squares[b] - sums[b] ** 2) * share

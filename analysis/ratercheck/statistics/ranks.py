@@ -70,7 +70,10 @@ class _Sweep:
         self.nodes = int(self.minor.max(initial=0)) + 2
 
     def __call__(self, strip: Counts) -> Floats:
-        own, tree = self.patterns, np.empty((self.nodes, strip.shape[1]), np.float32)
+        own, n_rows = self.patterns, len(self.patterns.units.rows)
+        # Where two bytes hold every sum of weights, twice as many are added at once.
+        small = strip.dtype == np.uint8 and n_rows < 2**16 and n_rows * int(strip.max()) < 2**16
+        tree = np.empty((self.nodes, strip.shape[1]), np.uint16 if small else np.float32)
         sums = kernels.pair_counts(strip, *own.units, own.major, self.minor, self.groups, tree)
         if own.swapped:
             sums[[2, 3]] = sums[[3, 2]]
