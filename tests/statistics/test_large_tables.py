@@ -51,6 +51,7 @@ def test_many_distinct_values_match_scipy(name, peer):
 
 @pytest.mark.parametrize("copies", [1, 255])
 def test_sums_of_weights_do_not_overflow_two_bytes(table, copies):
+    table = np.tile(table, (10, 1))
     pair = Pair(np.arange(len(table)), *table.T).ranked()
     weights = Weights(np.full((1, len(table)), copies, np.uint8))
     counts = ranks.pair_counts([pair], Setting(weights, Scale(), Options()))(weights)

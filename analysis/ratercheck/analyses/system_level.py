@@ -64,7 +64,7 @@ class InputsScorer(Scorer):
     def _fitted(self, cell: Cell, statistic: Statistic) -> Cell:
         cell, system = self._of_items._fitted(cell, statistic), self._system
         tables = [replace(t, group=system[t.item]) for t in cell.tables if isinstance(t, Pair)]
-        return replace(cell, tables=tables, source=None)
+        return replace(cell, tables=tables, source=None, room=1 + int(system.max()) // 4)
 
 
 def _settings(scorer: Scorer, **changes: Any) -> dict[str, Any]:

@@ -29,12 +29,14 @@ class Cell:
 
     `source` numbers whoever gave the candidate ratings, and on which dimension: each has
     pseudo-items of its own (see small_counts). None is for a constant, which needs none.
+    `room` says how many ordinary tables' memory each of its own takes while it is resampled.
     """
 
     tables: Sequence[Table]
     scale: Scale
     source: int | None = 0
     why_empty: str = Note.NO_ITEMS
+    room: int = 1
 
 
 def evaluate(
@@ -50,7 +52,7 @@ def evaluate(
             yield from _Batch(design, statistics, batch).run()
             batch, tables, numbers = [], 0, 0
         batch.append(cell)
-        tables += len(cell.tables)
+        tables += len(cell.tables) * cell.room
         width = 8 + 2 * len(statistics) + (3 * len(cell.scale.points) if labelled else 0)
         numbers += sum(_units_held(design, t) + design.block_size for t in cell.tables) * width
     if batch:
