@@ -158,10 +158,10 @@ class _Batch:
         rows = sparse.csr_array((sizes, np.arange(len(sizes)), starts))
         return _Plan(self.design, self.sources, summaries, formulas, rows), observed
 
-    def _resample(self, plan: _Plan) -> list[Floats]:
-        """For each statistic, (cells, resamples)."""
+    def _resample(self, plan: _Plan) -> Floats:
+        """(statistics, cells, resamples)."""
         design = self.design
-        draws = [np.empty((len(self.cells), design.resamples)) for _ in self.statistics]
+        draws = np.empty((len(self.statistics), len(self.cells), design.resamples))
         if not design.resamples:
             return draws
         sizes = plan.rows.data
@@ -214,7 +214,7 @@ class _Batch:
                 skewed = statistic.skewed and not all(map(_two_valued, cell.tables))
                 found = Draws(
                     estimate,
-                    draws[at][place],
+                    draws[at, place],
                     *sizes,
                     notes,
                     skewed,
