@@ -292,7 +292,7 @@ class Scorer:
             reason = "the labels have no order"
         elif isinstance(weights, tuple) and len(weights) != len(scale.points):
             reason = "the weights are for a scale with another number of categories"
-        elif statistic.options.label not in (None, *scale.names):
+        elif statistic.options.label is not None and statistic.options.label not in scale.names:
             reason = "the label is not on this dimension's scale"
         elif statistic.needs == "labels" and not all(
             scale.on_points(values)
