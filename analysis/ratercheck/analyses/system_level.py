@@ -64,7 +64,8 @@ class InputsScorer(Scorer):
     def _fitted(self, cell: Cell, statistic: Statistic) -> Cell:
         cell, system = self._of_items._fitted(cell, statistic), self._system
         tables = [replace(t, group=system[t.item]) for t in cell.tables if isinstance(t, Pair)]
-        return replace(cell, tables=tables, source=None, room=1 + int(system.max()) // 4)
+        room = 1 + int(system.max()) // 4  # four systems' means take as much as a table's sums
+        return replace(cell, tables=tables, source=None, room=room)
 
 
 def _settings(scorer: Scorer, **changes: Any) -> dict[str, Any]:

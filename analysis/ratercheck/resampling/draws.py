@@ -88,11 +88,22 @@ class Draws:
 
     def __add__(self, other: "Draws") -> "Draws":
         possible = self.possible[0] + other.possible[0], self.possible[1] + other.possible[1]
-        return _combine(lambda both: both[0] + both[1], [self, other], possible)
+        return self._with(other, np.add, possible)
 
     def __sub__(self, other: "Draws") -> "Draws":
         possible = self.possible[0] - other.possible[1], self.possible[1] - other.possible[0]
-        return _combine(lambda both: both[0] - both[1], [self, other], possible)
+        return self._with(other, np.subtract, possible)
+
+    def _with(self, other: "Draws", operation: np.ufunc, possible: Limits) -> "Draws":
+        """What cancels but for rounding is 0, so that no verdict or p-value rests on its sign."""
+        rounding = self._rounding + other._rounding
+
+        def cancelled(both: Sequence[Floats]) -> Floats:
+            values = np.asarray(operation(*both))
+            values[np.abs(values) <= rounding] = 0
+            return values
+
+        return _combine(cancelled, [self, other], possible)
 
     def map(self, function: Callable[[Any], Any]) -> "Draws":
         """Apply a function that turns, if at all, only at zero."""
@@ -180,8 +191,12 @@ class Draws:
 
     @property
     def _rounding(self) -> float:
-        """Draws no further apart are one value. A signed 0 is a difference of larger numbers."""
-        size = 0.0 if math.isnan(self.estimate) else abs(self.estimate)
+        """How far apart floating point may put two draws that are equal.
+
+        That goes with the size of the numbers behind them. A quantity such as kappa is made of
+        numbers near 1, even where it is 0 itself.
+        """
+        size = abs(self.estimate) if math.isfinite(self.estimate) else 0.0
         if self.possible[0] < 0 < self.possible[1] < math.inf:
             size = max(size, min(self.possible[1], 1))
         return 1e-12 * size

@@ -232,8 +232,9 @@ def _order(merits: list[Draws], leads: Floats, coverage: list[bytes]) -> list[in
     leads = np.where(np.isnan(leads), own[:, None] - own, leads)
     defined = np.flatnonzero(~np.isnan(own)).tolist()
     size = {coverage[place]: merits[place].n_items for place in defined}
+    rounded = [float(f"{value:.11g}") for value in own]  # so that those who tie keep their order
     order: list[int] = []
-    for new in sorted(defined, key=lambda place: (-size[coverage[place]], -own[place], place)):
+    for new in sorted(defined, key=lambda place: (-size[coverage[place]], -rounded[place], place)):
         ahead = np.flatnonzero(leads[order, new] >= -TIE)
         order.insert(int(ahead.max(initial=-1)) + 1, new)
     return order

@@ -127,6 +127,7 @@ class _Items:
         self.panel, self.unit = replace(panel, value=value), np.array([spread**2])
         self.complete = panel.complete
         size, total = panel.sizes.astype(float), panel.row_sums(value)
+        # n, T, R(μ, a), N, Σ m²_i and the total, in this order because many need only the first.
         columns = [None, panel.row_sums(value**2), total**2 / size, size, size**2, total]
         self.by_item: Features = stack([setting.totals(panel.item, c) for c in columns])
         self.n, self.inverse_sizes = setting.observed.sums(

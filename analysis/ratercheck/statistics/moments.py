@@ -93,7 +93,7 @@ def moments(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights], Mome
     def summarise(weights: Weights) -> Moments:
         sums = np.ascontiguousarray(powers(weights))
         shift, *common = about_means(sums, placing)
-        n, x, xx, y, yy, xy = sums
+        n, x, xx, y, yy, xy = sums  # x and y are still sums; the others are now central moments
         for at, by_group in grouped.items():
             size, gx, gy = weights.sums(by_group).reshape(3, -1, n.shape[1])
             share, per_row = 1 / np.maximum(size, 1e-9), ratio(1.0, n[at])

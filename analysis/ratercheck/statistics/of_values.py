@@ -23,6 +23,8 @@ from ratercheck.statistics.weights import Features, Setting, Weights, ratio, sta
 TIED = 1e-11  # of the values' size: means that are equal may differ by this much in rounding
 MEANS_AT_ONCE = 128  # systems × pairs: enough to make each call worth while, and still cached
 
+Formula = Callable[[Any], Floats]
+
 
 @dataclass(frozen=True)
 class Values:
@@ -38,11 +40,15 @@ class Values:
 
     def score(self, statistic: Statistic) -> Floats:
         """The statistic down each column; NaN where a value is."""
-        assert statistic.pair
-        summary, formula = statistic.pair
-        if summary not in self._summaries:
-            self._summaries[summary] = _SUMMARIES[summary](self)
-        return formula(self._summaries[summary]).ravel()
+        return self.apply(*_method(statistic))
+
+    def apply(self, summarise: "Summary", formula: Formula) -> Floats:
+        if summarise not in self._summaries:
+            self._summaries[summarise] = summarise(self)
+        return formula(self._summaries[summarise]).ravel()
+
+
+Summary = Callable[[Values], Any]
 
 
 def _products(a: Exact, b: Exact) -> Exact:
@@ -120,7 +126,7 @@ def _summary(name: str) -> Any:
     return method and method[0]
 
 
-_SUMMARIES: dict[Any, Callable[[Values], Any]] = {
+_SUMMARIES: dict[Any, Summary] = {
     moments.moments: _moments,
     ranks.pair_counts: _pair_counts,
     ranks.ranks_by_rater: _midranks,
@@ -134,6 +140,12 @@ def supports(statistic: Statistic) -> bool:
     return statistic.pair is not None and statistic.pair[0] in _SUMMARIES
 
 
+def _method(statistic: Statistic) -> tuple[Summary, Formula]:
+    assert statistic.pair
+    summary, formula = statistic.pair
+    return _SUMMARIES[summary], formula
+
+
 def _totals(pair: Pair, setting: Setting, system: Ints) -> Features:
     columns, n_systems = (None, *pair.sides), int(system.max()) + 1
     return stack([setting.totals_by(system, n_systems, pair.item, c) for c in columns])
@@ -145,6 +157,7 @@ Means = list[tuple[list[int], Values]]  # some pairs' places, and their resample
 def _group_means(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights], Means]:
     """Both sides' means, for pairs whose `group` is each row's system."""
     systems = [np.unique(np.asarray(pair.group), return_inverse=True)[1] for pair in pairs]
+    # Neighbouring pairs with as many systems are scored in one call, a few at a time.
     together: dict[tuple[int, int], list[int]] = {}
     for place, system in enumerate(systems):
         size = int(system.max()) + 1
@@ -167,12 +180,15 @@ def _group_means(pairs: Sequence[Pair], setting: Setting) -> Callable[[Weights],
 
 @dataclass(frozen=True)
 class _OfMeans:
-    statistic: Statistic
+    """It holds the method itself: in another process, a statistic's summary is only a copy."""
+
+    summarise: Summary
+    formula: Formula
 
     def __call__(self, means: Means) -> Floats:
         rows: dict[int, Floats] = {}
         for places, values in means:
-            scores = values.score(self.statistic).reshape(len(places), -1)
+            scores = values.apply(self.summarise, self.formula).reshape(len(places), -1)
             rows.update(zip(places, scores, strict=True))
         return np.array([rows[place] for place in range(len(rows))])
 
@@ -180,5 +196,5 @@ class _OfMeans:
 def of_group_means(statistic: Statistic) -> Statistic:
     """The statistic on the means of a pair's groups, as items or clusters are resampled."""
     family = "rank" if statistic.scale_free else statistic.family  # so that it stays scale-free
-    method = _group_means, _OfMeans(statistic)
+    method = _group_means, _OfMeans(*_method(statistic))
     return replace(statistic, pair=method, panel=None, ranked=None, family=family)

@@ -75,7 +75,7 @@ class _Sweep:
         small = strip.dtype == np.uint8 and n_rows < 2**16 and n_rows * int(strip.max()) < 2**16
         tree = np.empty((self.nodes, strip.shape[1]), np.uint16 if small else np.float32)
         sums = kernels.pair_counts(strip, *own.units, own.major, self.minor, self.groups, tree)
-        if own.swapped:
+        if own.swapped:  # put the reference's ties before the candidate's
             sums[[2, 3]] = sums[[3, 2]]
         return sums
 

@@ -11,7 +11,8 @@ from ratercheck.base.arrays import Floats, Ints
 from ratercheck.base.tables import Table
 from ratercheck.statistics.weights import SPARSE, Features, Setting, Weights, stack
 
-SLIGHT = 1 / 4  # of a row's units and sum of squares: such changes are cheap, and lose no digits
+FEW_UNITS = 1 / 4  # of a row's: changing more costs as much as summing the row afresh
+SLIGHT = 1 / 4  # of a row's sum of squares: taking away more would lose digits
 
 
 def summed(
@@ -25,7 +26,8 @@ def summed(
 
     `features` takes a table, the setting, and the table's own entry in each of `more`. The first
     `alike` of them describe the humans, and so differ between models only where one lacks an item.
-    They must be whole numbers or standardised, as a sum of zeros may come out as rounding error.
+    Such a feature's sum is an earlier table's, with those items added or taken away. That rounds
+    differently, and may leave 1e-16 for a 0, so these features must be counts or standardised.
     """
     n_units, own = setting.observed.n_units, zip(tables, *more, strict=True)
     filled = sum(min(len(table), n_units) for table in tables)
@@ -102,7 +104,7 @@ class _DistinctRows:
             if not len(units):
                 return place
             change = row[units] - similar[units]
-            if len(units) <= SLIGHT * len(row) and change @ change <= SLIGHT * (row @ row):
+            if len(units) <= FEW_UNITS * len(row) and change @ change <= SLIGHT * (row @ row):
                 self.changed[len(self.place)] = units, change
                 return place
         place = self._place_of(row)
