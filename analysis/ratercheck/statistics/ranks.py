@@ -51,7 +51,12 @@ class _Patterns:
         if swapped:
             major, minor = minor, major
         width = minor.max(initial=0) + 1
-        keys, pattern = _distinct(major * width + minor)
+        both = major * width + minor
+        if np.bincount(major).max(initial=0) == 1:  # with no ties, the major level is the order
+            pattern, keys = _distinct(major)[1], np.empty_like(both)
+            keys[pattern] = both
+        else:
+            keys, pattern = _distinct(both)
         group = np.zeros(len(keys), np.intp)
         if pair.group is not None:
             group[pattern] = pair.group
