@@ -98,9 +98,11 @@ def _figure(results: Results) -> list[Plot]:
     rows = results.styles.styled(rows)
     rows = rows.assign(estimate=rows.winning_rate, low=None, high=None, row_filled=rows.passes)
     caption = "Winning rates in the alternative annotator test. A model passes at the dashed line."
+    label = "Winning rate"
     if len(results.study.ratings.dimensions) > 1:
+        label = "Mean winning rate"
         caption += " These are means; only filled markers pass on every dimension."
-    return forest("alt-test", caption, rows, "Winning rate", {PASS: "--", 0.0: "-", 1.0: "-"})
+    return forest("alt-test", caption, rows, label, {PASS: "--", 0.0: "-", 1.0: "-"})
 
 
 ANALYSIS = Analysis(
