@@ -36,7 +36,7 @@ lowest:
 	.lowest/bin/uv pip compile pyproject.toml --python .lowest/bin/python --resolution lowest-direct \
 		--no-deps --extra formats --extra classify --extra dask --quiet -o .lowest/pins.txt
 	.lowest/bin/uv pip install --python .lowest/bin/python --quiet -c .lowest/pins.txt \
-		-e ".[formats,classify,dask,dev]"
+		-e ".[formats,classify,dask,checks]"
 	.lowest/bin/pytest -n auto --dist loadfile --ignore=tests/judges -m "not render" -k "not inspect_writes" \
 		-W ignore::DeprecationWarning -W ignore::FutureWarning
 
