@@ -82,17 +82,16 @@ class _Plan:
     design: Design
     sources: Sequence[int]
     summaries: list[Callable[[Weights], Any]]
-    formulas: list[tuple[int, Callable[[Any], Floats]]]  # with the place of their summary
+    formulas: list[dict[int, Callable[[Any], Floats]]]  # each summary's, by their statistic's place
     rows: sparse.csr_array  # (cells, tables): the rows of each cell's own tables
 
     def values(self, weights: Weights) -> list[Floats]:
         values = {}
-        for place, summarise in enumerate(self.summaries):  # one at a time, while it is cached
-            summary = summarise(weights)
-            for at, (own, formula) in enumerate(self.formulas):
-                if own == place:
-                    values[at] = self._average(formula(summary))
-        return [values[at] for at in range(len(self.formulas))]
+        for summarise, formulas in zip(self.summaries, self.formulas, strict=True):
+            summary = summarise(weights)  # one at a time, while it is cached
+            for at, formula in formulas.items():
+                values[at] = self._average(formula(summary))
+        return [values[at] for at in range(len(values))]
 
     def _average(self, values: Floats) -> Floats:
         if self.rows.shape[0] == len(values):
@@ -145,14 +144,15 @@ class _Batch:
         observed = self.design.observed(len(self.sources))
         places: dict[object, int] = {}
         summaries: list[Callable[[Weights], Any]] = []
-        formulas = []
-        for statistic in self.statistics:
+        formulas: list[dict[int, Callable[[Any], Floats]]] = []
+        for at, statistic in enumerate(self.statistics):
             own = tables[statistic.ranked]
             summary, formula = _method(statistic, own[0])
             if (key := (summary, statistic.options)) not in places:
                 places[key] = len(summaries)
                 summaries.append(summary(own, Setting(observed, self.scale, statistic.options)))
-            formulas.append((places[key], formula))
+                formulas.append({})
+            formulas[places[key]][at] = formula
         sizes = np.array([len(table) for cell in self.cells for table in cell.tables], float)
         starts = np.cumsum([0, *(len(cell.tables) for cell in self.cells)])
         rows = sparse.csr_array((sizes, np.arange(len(sizes)), starts))

@@ -222,9 +222,8 @@ class Scorer:
                 keep, digest = shared(target.among, target.failures)
                 failures = self._rule_needed(target, name, group[0], keep)
                 key = keys[target, name] = target.cells, target.who, name, digest, failures
-                kept = [self._kept.get((key, statistic)) for statistic in group]
-                if all(kept):
-                    results[key] = list(filter(None, kept))
+                if all((key, statistic) in self._kept for statistic in group):
+                    results[key] = [self._kept[key, statistic] for statistic in group]
                 else:
                     request = Request(self.ratings, target.who, name, group[0], keep, failures)
                     pending[key] = target, request

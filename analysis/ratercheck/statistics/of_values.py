@@ -51,7 +51,7 @@ class Values:
 Summary = Callable[[Values], Any]
 
 
-def _products(a: Exact, b: Exact) -> Exact:
+def _products(a: Floats, b: Floats) -> Floats:
     return np.asarray(np.einsum("sr,sr->r", a, b))
 
 

@@ -16,7 +16,7 @@ from ratercheck.base.tables import Pair
 from ratercheck.statistics.weights import Setting, Weights, ratio
 
 MAX_STEPS, TOLERANCE = 70, 1e-5  # Newton's error after a step that small is about its square
-ROUGH_STEPS = 8
+ROUGH_STEPS = 8  # with the shared inverse; see `fit_strengths`
 MAX_NUMBERS = 500_000  # in the matrices of the resamples that are fitted together
 
 

@@ -74,7 +74,7 @@ class _DistinctRows:
         self.place: list[int] = []
         self.changed: dict[int, tuple[Ints, Floats]] = {}  # by row: the units, and by how much
         self._n_distinct = 0
-        self._by_content: dict[bytes, int] = {}
+        self._by_content: dict[bytes, tuple[int, Floats]] = {}
         self._by_sample: dict[bytes, tuple[int, Floats]] = {}
 
     def add(self, block: Features, alike: int) -> None:
@@ -86,12 +86,13 @@ class _DistinctRows:
         for row in block[:alike]:
             self.place.append(self._place_of_similar(row))
         for row in block[alike:]:
-            self.place.append(self._place_of(row))
+            self.place.append(self._kept(row)[0])
 
-    def _place_of(self, row: Floats) -> int:
+    def _kept(self, row: Floats) -> tuple[int, Floats]:
+        """The place of the distinct row with this content, and that row."""
         if (content := row.tobytes()) not in self._by_content:
-            self.distinct.append(np.frombuffer(content))
-            self._by_content[content] = self._n_distinct
+            self.distinct.append(kept := np.frombuffer(content))
+            self._by_content[content] = self._n_distinct, kept
             self._n_distinct += 1
         return self._by_content[content]
 
@@ -107,8 +108,8 @@ class _DistinctRows:
             if len(units) <= FEW_UNITS * len(row) and change @ change <= SLIGHT * (row @ row):
                 self.changed[len(self.place)] = units, change
                 return place
-        place = self._place_of(row)
-        self._by_sample.setdefault(sample, (place, row.copy()))
+        place, kept = self._kept(row)
+        self._by_sample.setdefault(sample, (place, kept))
         return place
 
     def changes(self, n_units: int) -> sparse.csr_array:

@@ -35,6 +35,10 @@ class Pattern:
             raise InputError(f"The pattern {text!r} {problem}.")
         return cls(literals, fields)
 
+    @classmethod
+    def of_path(cls, text: str) -> "Pattern":
+        return cls.of(Path(text.replace("\\", "/")).as_posix())
+
     def regex(self, *, path: bool = False, exact: bool = False) -> str:
         """For polars, whose matching takes linear time whatever the pattern."""
         literals = [pl.escape_regex(literal) for literal in self.literals]
@@ -60,7 +64,7 @@ class Found:
 def find_files(folder: Path, patterns: Sequence[str]) -> list[Found]:
     found: dict[str, Found] = {}
     for text in patterns:
-        pattern = Pattern.of(Path(text.replace("\\", "/")).as_posix())
+        pattern = Pattern.of_path(text)
         if not pattern.fields and "*" not in text and (folder / pattern.literals[0]).exists():
             names = [pattern.literals[0]]
         else:

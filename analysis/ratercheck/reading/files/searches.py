@@ -1,11 +1,10 @@
 """Where a study looked for its files, so that a change can be noticed without reading them."""
 
 import glob
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ratercheck.reading.files.patterns import find_files
+from ratercheck.reading.files.patterns import Pattern, find_files
 
 
 def study_file(path: Path) -> Path:
@@ -27,8 +26,8 @@ class Searches:
 
     def absolute_folders(self) -> list[str]:
         """Where the patterns with an absolute path start, the deepest first."""
-        starts = (re.split(r"[{*]", text.replace("\\", "/"))[0] for text in self.patterns)
-        folders = {Path(f"{start}_").parent for start in starts}
+        starts = (Pattern.of_path(text).literals[0].split("*")[0] for text in self.patterns)
+        folders = {Path(start.rpartition("/")[0]) for start in starts}
         named = [folder for folder in folders if folder.is_absolute() and folder.name]
         return sorted((folder.as_posix() for folder in named), key=len, reverse=True)
 
